@@ -279,16 +279,16 @@ def test_write_that_arrives_while_its_thread_is_being_deleted_is_refused(
     retention.apply({"default_ttl": 60})
     app.turn("t", profile=GOLD)
     retention.wait(61)
-    value, runs = Session.value, []
+    call, runs = Session.call, []
 
     async def write_before_deleting(session, name, *args):
-        if name == "threads/delete":
+        if name == "delete":
             runs.append(pool.submit(app.turn, "t"))
             while not app.value("SELECT count(*) FROM pg_locks WHERE NOT granted"):
                 assert not runs[0].done()
-        return await value(session, name, *args)
+        return await call(session, name, *args)
 
-    monkeypatch.setattr(Session, "value", write_before_deleting)
+    monkeypatch.setattr(Session, "call", write_before_deleting)
     with ThreadPoolExecutor() as pool:
         assert retention.sweep().deleted == 1
         with refused():

@@ -21,9 +21,9 @@ async def set_thread_ttl(
     async with database.session() as session:
         await _require_tables(session, "DELETE")
         policies.to_sweep_under(await objects.read(session, to_write=False), None, session.schema)
-        override = partial(session.value, "threads/override", thread_id, minutes, strategy)
+        override = partial(session.call, "override", thread_id, minutes, strategy)
         try:
-            deadline: datetime | None = await session.transact(override)
+            deadline: datetime | None = (await session.transact(override))[0]
         except asyncpg.DataError as error:
             raise ProblemError(Reason.INVALID_INPUT, str(error)) from None
         return deadline
@@ -40,7 +40,7 @@ async def delete_threads(database: Database, thread_ids: Sequence[str]) -> list[
         await session.run("threads/lock_ids", ids)
         if await session.value("threads/being_written", ids):
             raise asyncpg.LockNotAvailableError("a thread is being written")
-        empty = set(await session.value("threads/delete", ids))
+        empty = set((await session.call("delete", ids))["empty"])
         return [thread_id for thread_id in ids if thread_id not in empty]
 
     async with database.session() as session:

@@ -103,6 +103,11 @@ class Session:
     async def value(self, name: str, /, *args: Any, **names: str) -> Any:
         return (await self.row(name, *args, **names))[0]
 
+    async def call(self, function: str, /, *args: Any) -> asyncpg.Record:
+        """Calls one of `sql/functions`."""
+        slots = ", ".join(f"${number + 1}" for number in range(len(args)))
+        return await self.row("call", *args, function=self.sql.names[function], arguments=slots)
+
     async def transact(self, work: Callable[[], Awaitable[T]], *first: str) -> T:
         """Runs the files `first`, then `work`, in one transaction; again if it had to give way."""
         begin = "\n".join(self.sql(name) for name in ("begin", *first))

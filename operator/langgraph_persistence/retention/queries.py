@@ -6,19 +6,20 @@
 import hashlib
 import re
 from functools import cache
-from importlib import resources
+from pathlib import Path
 
 from langgraph_persistence.spec.ttl import MAX_MINUTES
 
+_FOLDER = Path(__file__).parent / "sql"
 _OUR_OBJECTS = (
     "policy history ledger ledger_view "
-    "enter record guard touch admit override on_part on_checkpoint on_item"
+    "enter record guard touch admit override on_part on_checkpoint on_item claim delete prune"
 )
 
 
 @cache
 def _template(name: str) -> str:
-    text = (resources.files(__package__) / "sql" / f"{name}.sql").read_text(encoding="utf-8")
+    text = (_FOLDER / f"{name}.sql").read_text(encoding="utf-8")
     text = re.sub(r"^\s*--.*\n", "", text, flags=re.MULTILINE).strip()
     return re.sub(r"\{\{(\w+/\w+)\}\}", lambda include: _template(include[1]), text)
 

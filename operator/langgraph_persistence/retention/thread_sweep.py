@@ -1,10 +1,8 @@
 """The thread sweep: claims ledger rows that are due, and deletes or prunes their threads."""
 
-import asyncio
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
-from importlib import import_module
 
 from langgraph_persistence.retention import adoption, layout
 from langgraph_persistence.retention.batches import Sweeper
@@ -20,13 +18,12 @@ class _Batch:
     reached: datetime | None = None
     deleted: int = 0
     pruned: int = 0
-    hard: list[str] = field(default_factory=list)
     kept: dict[str, Exception] = field(default_factory=dict)
 
 
 class ThreadSweeper(Sweeper):
     # Only a write to a thread that is due waits for a batch, and most such writes are refused.
-    pace = Pace(size=250, most=2000, seconds=0.1)
+    pace = Pace(size=250, most=2000, seconds=0.025)
     tables = layout.THREAD_TABLES
     kept_reason = Reason.THREADS_KEPT
 
@@ -51,11 +48,6 @@ class ThreadSweeper(Sweeper):
         self.report.pruned += batch.pruned
         for thread_id, error in batch.kept.items():
             self.keep(repr(thread_id), error)
-        if batch.hard:
-            # LangGraph takes a second to import. Most sweeps never need it, and the other
-            # connection must not sit on its locks meanwhile.
-            upstream = await asyncio.to_thread(import_module, f"{__package__}.upstream")
-            await upstream.prune(self, batch.hard)
         return batch.reached
 
     async def backlog(self) -> tuple[int, float]:
@@ -63,18 +55,17 @@ class ThreadSweeper(Sweeper):
         return threads, seconds
 
     async def _transaction(self, session: Session, start: datetime, size: int) -> _Batch:
-        if not await session.value("threads/trusted", self.serial):
+        claimed = await session.call("claim", self.serial, start, self.report.started_at, size)
+        if claimed["size"] is None:
             self.report.stopped = Stop.POLICY_CHANGED
             return _Batch()
-        claimed = await session.row("threads/claim", start, self.report.started_at, size)
         due = {action: claimed[action] or [] for action in ("delete", "prune", "tidy")}
         if claimed["size"] == size:
             self.call_for_help()
         batch = await self.attempt(session, size, partial(_carry_out, session, **due))
         if isinstance(batch, Exception):
             batch = _Batch(kept={thread_id: batch for ids in due.values() for thread_id in ids})
-        if left := [*batch.kept, *batch.hard]:
-            await session.run("threads/put_off", left)
+            await session.run("threads/put_off", list(batch.kept))
         batch.reached = claimed["reached"] if claimed["size"] == size else None
         return batch
 
@@ -84,11 +75,9 @@ async def _carry_out(
 ) -> _Batch:
     batch = _Batch()
     if delete:
-        batch.deleted = len(delete) - len(await session.value("threads/delete", delete))
+        batch.deleted = len(delete) - len((await session.call("delete", delete))["empty"])
     if prune:
-        batch.hard = await session.value("threads/hard", prune)
-        if plain := list(set(prune).difference(batch.hard)):
-            batch.pruned = await session.value("threads/prune", plain)
+        [batch.pruned] = await session.call("prune", prune)
     if tidy:
         await session.run("threads/tidy_calls", tidy)
         await session.run("threads/tidy", tidy)

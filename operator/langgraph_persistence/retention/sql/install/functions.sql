@@ -7,3 +7,6 @@
 {{functions/on_checkpoint}}
 {{functions/on_item}}
 {{functions/override}}
+{{functions/claim}}
+{{functions/delete}}
+{{functions/prune}}

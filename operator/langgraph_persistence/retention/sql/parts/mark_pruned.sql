@@ -1,1 +1,0 @@
-UPDATE {{ledger}} SET state = 'pruned', swept_at = now(), check_at = now() + {{parts/guard_period}}

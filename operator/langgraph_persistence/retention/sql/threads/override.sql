@@ -1,1 +1,0 @@
-SELECT {{override}}($1, $2, $3)
