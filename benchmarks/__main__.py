@@ -21,7 +21,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--threads", nargs="+", type=int, default=[20_000, 200_000])
     parser.add_argument("--items", nargs="+", type=int, default=[40_000, 400_000])
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument(
         "--chart", type=Path, help="draw the largest sizes' ratios in this SVG file"
     )
@@ -39,7 +39,7 @@ def main() -> None:
             server.drop_database(uri)
 
         if "triggers" in options.only:
-            triggers.run(server.create_database(), server.create_database(), 3000)
+            triggers.run(server.create_database(), server.create_database(), 1500)
         if "threads" in options.only:
             for count in sorted(options.threads):
                 with new_lab() as lab:

@@ -15,7 +15,13 @@ from typing import Any
 import psycopg
 from psycopg.rows import DictRow, dict_row
 
-SETTINGS = {"shared_buffers": "1GB", "max_wal_size": "16GB", "maintenance_work_mem": "512MB"}
+SETTINGS = {
+    "shared_buffers": "1GB",
+    "maintenance_work_mem": "512MB",
+    "max_wal_size": "16GB",
+    # Or whoever runs first after small jobs would have to make the log's files.
+    "min_wal_size": "2GB",
+}
 """All else is as PostgreSQL ships, with `fsync` and `synchronous_commit` on."""
 
 

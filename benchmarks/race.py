@@ -9,6 +9,7 @@ from benchmarks.lab import Lab, Run, connect, lgpersist
 from benchmarks.peers import Connection
 
 US = "lgpersist"
+FLOOR = "floor"
 
 _KEYS = {
     "threads": {
@@ -26,17 +27,20 @@ def race(
     target: str,
     peers: Mapping[str, Callable[[Connection], object]],
     rounds: int,
+    floor: Callable[[str], float] | None = None,
 ) -> dict[str, float]:
     """Prints and returns each one's median seconds, not counting start-up or connecting."""
     times: dict[str, list[float]] = defaultdict(list)
     runs: list[Run] = []
     left = {}
     for number in range(rounds):
-        for name in [US, *peers]:
+        for name in [US, *peers, *([FLOOR] if floor else [])]:
             with lab.copy() as uri, connect(uri) as connection:
                 if name == US:
                     runs.append(lgpersist("sweep", target, "--json", uri=uri))
                     times[name].append(runs[-1].report["seconds"])
+                elif floor and name == FLOOR:
+                    times[name].append(floor(uri))
                 else:
                     began = time.perf_counter()
                     peers[name](connection)
@@ -54,6 +58,9 @@ def race(
         print(f"  {name:<28}{seconds:8.3f} s {spread:<22}{seconds / medians[US]:7.2f}x")
     start_up = median(run.seconds - run.report["seconds"] for run in runs)
     memory = max(run.mebibytes for run in runs)
+    if floor:
+        fastest = min(medians[name] for name in peers)
+        print(f"  the floor is {fastest / medians.pop(FLOOR):.2f} times as fast as the best peer")
     print(f"  our start-up {start_up:.2f} s, peak memory {memory:.0f} MiB", flush=True)
     return medians
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
-from benchmarks import data
+from benchmarks import data, floor
 from benchmarks.lab import Lab, connect, lgpersist
 from benchmarks.race import US, race
 
@@ -23,7 +23,7 @@ def prepare(lab: Lab, count: int) -> None:
 def run(lab: Lab, count: int, rounds: int) -> dict[str, dict[str, float]]:
     prepare(lab, count)
     peer = {_UPSTREAM: lambda connection: data.open_store(connection).sweep_ttl()}
-    swept = race(f"{count:,} items with vectors, half due", lab, "store", peer, rounds)
+    swept = race(f"{count:,} items with vectors, half due", lab, "store", peer, rounds, floor.store)
     return {"store": swept, "worst write stall": stalls(lab, count, rounds)}
 
 

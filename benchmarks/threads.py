@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from benchmarks import data, peers
+from benchmarks import data, floor, peers
 from benchmarks.lab import Lab, connect, lgpersist
 from benchmarks.race import race
 from langgraph_persistence.retention.queries import Queries
@@ -59,7 +59,8 @@ def run(lab: Lab, count: int, rounds: int) -> dict[str, dict[str, float]]:
         _order_ledger_by_age(lab)
         days = data.DAYS - percent
         bound = {name: partial(_with_days, peer, days) for name, peer in others.items()}
-        results[work] = race(f"{count:,} threads, {work}", lab, "threads", bound, rounds)
+        least = partial(floor.threads, days) if strategy == "delete" and percent else None
+        results[work] = race(f"{count:,} threads, {work}", lab, "threads", bound, rounds, least)
     return results
 
 

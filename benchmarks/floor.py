@@ -1,0 +1,57 @@
+"""The least that the server can take for a sweep's rows, to show how far a goal can be reached.
+
+These are no way to expire data. They are told what to delete, check and record nothing, and find
+two connections open. Each returns its seconds.
+"""
+
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from benchmarks import peers
+from benchmarks.lab import connect
+
+_SETTINGS = "SET synchronous_commit = off; SET plan_cache_mode = force_generic_plan; SET jit = off"
+_THREADS_IN_A_BATCH = 250
+_PAGES_IN_A_BATCH = 60
+
+
+def threads(days: int, uri: str) -> float:
+    with connect(uri) as connection:
+        ids = peers.due_by_table(connection, days)
+    size = min(_THREADS_IN_A_BATCH, len(ids) // 2 + 1)
+    statement = """
+        WITH a AS (DELETE FROM checkpoints WHERE thread_id = ANY (%(ids)s)),
+            b AS (DELETE FROM checkpoint_blobs WHERE thread_id = ANY (%(ids)s))
+        DELETE FROM checkpoint_writes WHERE thread_id = ANY (%(ids)s)
+    """
+    return _time(uri, statement, [{"ids": ids[at : at + size]} for at in range(0, len(ids), size)])
+
+
+def store(uri: str) -> float:
+    with connect(uri) as connection:
+        [table] = connection.execute("SELECT relpages FROM pg_class WHERE relname = 'store'")
+    pages = range(0, table["relpages"], _PAGES_IN_A_BATCH)
+    statement = """
+        DELETE FROM store WHERE ctid >= %s::tid AND ctid < %s::tid AND (expires_at < now()) IS TRUE
+    """
+    return _time(uri, statement, [(f"({at},0)", f"({at + pages.step},0)") for at in pages])
+
+
+def _time(uri: str, statement: str, batches: Sequence[Any]) -> float:
+    remaining = iter(batches)
+
+    def work(connection: peers.Connection) -> None:
+        for batch in remaining:
+            connection.execute(statement, batch)
+
+    with connect(uri) as first, connect(uri) as second, ThreadPoolExecutor(2) as pool:
+        for connection in first, second:
+            connection.execute(_SETTINGS, prepare=False)
+        began = time.perf_counter()
+        list(pool.map(work, [first, second]))
+        # A commit waits for the disk only if it wrote something.
+        flush = "RESET synchronous_commit; SELECT pg_logical_emit_message(true, 'flush', '')"
+        first.execute(flush, prepare=False)
+        return time.perf_counter() - began
