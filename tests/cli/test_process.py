@@ -138,8 +138,8 @@ def test_a_terminal_gets_a_progress_bar_that_stays_out_of_the_json(lgpersist, ap
 def test_a_log_gets_a_plain_line_now_and_then(capsys):
     show = log_lines(iter(range(100)).__next__)
     for done in range(1, 2 * LOG_EVERY_SECONDS + 1):
-        show("deleting threads", done * 1000, 20_000)
+        show("deleting threads", done * 1000)
     assert capsys.readouterr().err.splitlines() == [
-        "deleting threads: 5,000 of 20,000",
-        "deleting threads: 10,000 of 20,000",
+        "deleting threads: 5,000",
+        "deleting threads: 10,000",
     ]

@@ -105,6 +105,25 @@ class App(ExitStack):
             )
 
 
+class Oracle(App):
+    """LangGraph's own `prune`, on a copy of an application's threads."""
+
+    def __init__(self, app):
+        app.sql("CREATE SCHEMA oracle")
+        super().__init__(app.uri, "oracle")
+        self.original = app.schema
+        app.enter_context(self)
+        for table in THREAD_TABLES:
+            self.sql(f"CREATE TABLE {table} (LIKE {app.schema}.{table} INCLUDING ALL)")
+
+    def prune(self):
+        """Returns the rows that it leaves of the threads as they are now."""
+        for table in THREAD_TABLES:
+            self.sql(f"DELETE FROM {table}; INSERT INTO {table} TABLE {self.original}.{table}")
+        self.saver.prune(list(self.threads()))
+        return self.rows()
+
+
 class Retention:
     """The product's functions, made synchronous, and a way to let time pass."""
 

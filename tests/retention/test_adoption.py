@@ -63,7 +63,7 @@ def test_writes_made_while_a_trigger_was_off_are_found_and_overrides_stay(app, r
 
 
 def test_install_that_is_cut_short_is_finished_by_the_next_sweep(app, retention):
-    def crash(doing, done, total):
+    def crash(doing, done):
         raise KeyboardInterrupt
 
     app.turn("t")
@@ -180,7 +180,7 @@ def test_thread_with_an_unreadable_time_is_reported_and_kept(app, retention, ts)
     assert "'odd'" in report.warnings[0].message
 
 
-@pytest.mark.parametrize("damage", ['{"channel_versions": 5}', '{"v": "four"}'])
+@pytest.mark.parametrize("damage", ['{"channel_versions": 5}', '{"v": "four"}', '{"v": 5}'])
 def test_malformed_thread_is_reported_and_kept_while_the_others_are_pruned(app, retention, damage):
     retention.apply(HOUR | {"strategy": "keep_latest"})
     app.turn("a", "odd", "z")

@@ -10,7 +10,7 @@ import pytest
 
 from devkit import clients
 from devkit.processes import run
-from tests.retention.harness import App, Retention
+from tests.retention.harness import App, Oracle, Retention
 
 PROGRAMS = Path(__file__).parent / "programs"
 HOUR = {"default_ttl": 60, "sweep_interval_minutes": 5}
@@ -91,9 +91,25 @@ def test_pruned_thread_carries_on_but_not_from_a_removed_checkpoint(client):
     client.retention.apply(HOUR | {"strategy": "keep_latest"})
     client("turn", "t", "t")
     client.retention.wait(61)
+    expected = Oracle(client.app).prune()
     assert client.retention.sweep().pruned == client.app.checkpoints("t") == 1
+    assert client.app.rows() == expected
     assert 'thread "t" expired' in client("late", "t")
     assert client("turn", "t") == {"log": ["hi", "hello"] * 3, "profile": "gold"}
+
+
+def test_js_delta_channel_carries_on_before_at_and_after_a_snapshot(js):
+    js.env["DELTA"] = "1"
+    js.retention.apply(HOUR | {"strategy": "keep_latest"})
+    turns = {f"t{count}": count for count in range(1, 7)}
+    js("turn", *(name for name, count in turns.items() for _ in range(count)))
+    js.retention.wait(61)
+    expected = Oracle(js.app).prune()
+    assert js.retention.sweep().pruned == len(turns)
+    assert js.app.rows() == expected
+    assert 1 < js.app.checkpoints("t2") < 6
+    for name, count in turns.items():
+        assert js("turn", name)["log"] == ["hi", "hello"] * (count + 1)
 
 
 def test_js_items_get_the_default_from_the_database_without_looking_edited(js):

@@ -1,10 +1,13 @@
 """Overrides, limits, dry runs, and whose policy counts."""
 
 from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
+from pathlib import Path
 
 import psycopg
 import pytest
 
+from langgraph_persistence.retention import objects
 from langgraph_persistence.retention.batches import Sweeper
 from langgraph_persistence.spec.errors import ProblemError
 from tests.retention.harness import DAY, policy
@@ -186,6 +189,12 @@ def test_uninstall_removes_our_objects_and_no_row(app, retention):
     assert app.value("SELECT count(*) FROM pg_trigger WHERE NOT tgisinternal") == 0
     assert app.turn("t")
     assert retention.uninstall() == []
+
+
+def test_released_migrations_never_change():
+    folder = Path(objects.__file__).parent / "sql" / "migrations"
+    digests = {file.stem: sha256(file.read_bytes()).hexdigest()[:12] for file in folder.iterdir()}
+    assert digests == {"1": "d45e90d1d0dc"}
 
 
 def test_database_of_a_later_release_is_refused(app, retention):

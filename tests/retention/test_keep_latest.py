@@ -6,9 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from langgraph.types import Command
 
-from langgraph_persistence.retention.layout import THREAD_TABLES
 from tests.retention.graphs import State, ask, call, chain, delta_state, fan_out, say, thread
-from tests.retention.harness import DAY, App
+from tests.retention.harness import DAY, Oracle
 
 KEEP_LATEST = {"strategy": "keep_latest", "default_ttl": 60}
 
@@ -156,16 +155,13 @@ def take_turn(graph, config, durability="sync"):
 
 def test_generated_graphs_leave_the_same_rows_and_next_turn_as_langgraphs_prune(app, retention):
     retention.apply(KEEP_LATEST)
-    app.sql("CREATE SCHEMA oracle")
-    oracle = app.enter_context(App(app.uri, "oracle")).setup()
+    oracle = Oracle(app)
 
     def prune_both():
         retention.wait(61)
-        for table in THREAD_TABLES:
-            app.sql(f"DELETE FROM oracle.{table}; INSERT INTO oracle.{table} TABLE public.{table}")
-        oracle.saver.prune(["t"])
+        expected = oracle.prune()
         assert retention.sweep().failed == 0
-        assert app.rows() == oracle.rows()
+        assert app.rows() == expected
 
     @settings(max_examples=80, derandomize=True, deadline=None, suppress_health_check=HealthCheck)
     @given(graphs, st.lists(steps, max_size=5))

@@ -1,8 +1,11 @@
 """When store items expire."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from langgraph.store.postgres import PostgresStore
 
+from langgraph_persistence.retention.batches import Sweeper
 from langgraph_persistence.spec.errors import ProblemError
 from langgraph_persistence.spec.ttl import StoreTTL
 from tests.retention.harness import DAY
@@ -91,6 +94,24 @@ def test_vectors_go_with_their_items_over_many_batches(app, retention):
     assert retention.sweep("store", dry_run=True).backlog == 350
     assert retention.sweep("store").deleted == 350
     assert app.sql("SELECT key FROM store_vectors") == [("kept",)]
+
+
+def test_new_policy_stops_a_running_sweep(app, retention, monkeypatch):
+    # One connection, so that no batch is open while this test holds up the event loop.
+    monkeypatch.setattr(Sweeper, "call_for_help", lambda sweeper: None)
+
+    def suspend(*_):
+        with ThreadPoolExecutor() as pool:
+            pool.submit(retention.apply, store=HOUR, suspend=True).result()
+
+    store = configured(app, HOUR)
+    retention.apply(store=HOUR)
+    for number in range(300):
+        store.put(USER, str(number), {})
+    retention.wait(61)
+    report = retention.sweep("store", progress=suspend)
+    assert report.stopped == "PolicyChanged"
+    assert len(app.keys()) == 300 - report.deleted > 0
 
 
 def test_store_too_old_for_expiry_is_named_and_threads_are_still_swept(app, retention):

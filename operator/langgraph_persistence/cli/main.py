@@ -1,5 +1,6 @@
 """The entry point: the list of commands, and the one place where any failure becomes a message."""
 
+import gc
 import io
 import os
 import sys
@@ -62,4 +63,6 @@ def main() -> None:
         if isinstance(error, signals.Stopped):
             # An ordinary exit would wait for a worker thread that is stuck on the network.
             os._exit(status)
+    # Spares the interpreter a last search for garbage, which is a tenth of a quick command.
+    gc.freeze()
     sys.exit(status)

@@ -7,9 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import typer
 
-from langgraph_persistence.cli import text
-
-Progress = Callable[[str, int, int | None], None]
+Progress = Callable[[str, int], None]
 
 LOG_EVERY_SECONDS = 5
 
@@ -22,11 +20,11 @@ def log_lines(clock: Callable[[], float] = time.monotonic) -> Progress:
     """Quick work says nothing, so that a frequent sweep leaves one line in the log."""
     last = clock()
 
-    def show(doing: str, done: int, total: int | None) -> None:
+    def show(doing: str, done: int) -> None:
         nonlocal last
         if (now := clock()) - last >= LOG_EVERY_SECONDS:
             last = now
-            typer.echo(_describe(doing, done, total), err=True)
+            typer.echo(_describe(doing, done), err=True)
 
     return show
 
@@ -45,15 +43,11 @@ def _bar() -> Iterator[Progress]:
     ) as bar:
         task = bar.add_task("working", total=None)
 
-        def show(doing: str, done: int, total: int | None) -> None:
-            # `update` reads total=None as "unchanged", which would keep the last phase's total.
-            bar.tasks[0].total = total
-            bar.tasks[0].finished_time = None
-            bar.update(task, description=_describe(doing, done, total), completed=done)
+        def show(doing: str, done: int) -> None:
+            bar.update(task, description=_describe(doing, done))
 
         yield show
 
 
-def _describe(doing: str, done: int, total: int | None) -> str:
-    amount = f": {done:,} of {total:,}" if total else f": {done:,}" if done else ""
-    return text.printable(doing) + amount
+def _describe(doing: str, done: int) -> str:
+    return f"{doing}: {done:,}" if done else doing

@@ -69,13 +69,13 @@ async def _date_threads(session: Session, budget: Budget, progress: Progress) ->
 
     pace, done = Pace(), 0
     while not budget.spent:
-        with pace.batch() as size:
+        with pace.batch(session.round_trip) as size:
             page = partial(date_page, size)
             dated = await session.transact(page, "parts/lock_policy", "parts/batch", "threads/lock")
         if dated is None:
             return
         done += dated
-        progress("Reading threads", done, None)
+        progress("Reading threads", done)
 
 
 async def _outwait_writers(session: Session) -> None:
@@ -106,11 +106,11 @@ async def _rearm_threads(session: Session, serial: int, budget: Budget, progress
 
     pace, done = Pace(size=500, most=20_000), 0
     while not budget.spent:
-        with pace.batch() as size:
+        with pace.batch(session.round_trip) as size:
             rearmed = await session.transact(
                 partial(rearm_page, size), "parts/lock_policy", "parts/batch"
             )
         if rearmed is None:
             return
         done += rearmed
-        progress("Working out deadlines", done, None)
+        progress("Working out deadlines", done)

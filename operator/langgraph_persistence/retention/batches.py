@@ -126,9 +126,9 @@ class Sweeper(ABC):
             size = int(min(pace.size, room))
             self._reserved += size
             try:
-                with pace.batch():
+                with pace.batch(session.round_trip):
                     start = await self.batch(session, start, size)
             except _ObstacleError:
                 pace.size = size // 2
             self._reserved -= size
-            self.progress(f"Sweeping {report.target}", report.deleted + report.pruned, None)
+            self.progress(f"Sweeping {report.target}", report.deleted + report.pruned)

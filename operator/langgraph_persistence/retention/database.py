@@ -23,6 +23,8 @@ T = TypeVar("T")
 PATIENCE_SECONDS = 60.0
 """How long we go on trying for a lock that the application holds."""
 
+_SLOWEST_ROUND_TRIP = 0.025
+
 
 @dataclass(frozen=True)
 class Database:
@@ -89,6 +91,8 @@ class Session:
         self.connection = connection
         self.schema = schema
         self.sql = Queries(schema)
+        self.round_trip = _SLOWEST_ROUND_TRIP
+        """Seconds, as the quickest start of a transaction so far."""
 
     async def run(self, name: str, /, *args: Any, **names: str) -> None:
         await self.connection.execute(self.sql(name, **names), *args)
@@ -115,7 +119,9 @@ class Session:
         pause = 0.02
         while True:
             try:
+                asked = time.monotonic()
                 await self.connection.execute(begin)
+                self.round_trip = min(self.round_trip, time.monotonic() - asked)
                 result = await work()
                 await self.connection.execute("COMMIT")
                 return result

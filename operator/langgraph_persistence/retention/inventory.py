@@ -64,14 +64,14 @@ async def report(
         # Unknown checkpoint tables are refused, so that an audit never passes by not seeing them.
         tables.threads.require("SELECT")
         if tables.threads.tables:
-            progress("Reading threads", 0, None)
+            progress("Reading threads", 0)
             count_threads = partial(_threads, session, question, row)
             inventory.threads = await session.transact(count_threads, "report/begin")
         if tables.store.problem:
             inventory.warnings.append(tables.store.problem)
         elif tables.store.tables:
             tables.store.require("SELECT")
-            progress("Reading the store", 0, None)
+            progress("Reading the store", 0)
             count_items = partial(_store, session, question, row)
             inventory.store = await session.transact(count_items, "report/begin")
         return inventory

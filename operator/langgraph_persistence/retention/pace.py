@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-Progress = Callable[[str, int, int | None], None]
-"""Takes what is being done, how much is done, and the total if it is known."""
+Progress = Callable[[str, int], None]
+"""Takes what is being done, and how much of it is done."""
 
 
-def silent(doing: str, done: int, total: int | None) -> None:
+def silent(doing: str, done: int) -> None:
     pass
 
 
@@ -30,15 +30,17 @@ class Pace:
     size: int = 100
     most: int = 2000
     seconds: float = 0.05
-    """How long a batch should take."""
+    """How long a batch should take on a database that is near."""
 
     @contextmanager
-    def batch(self) -> Iterator[int]:
+    def batch(self, round_trip: float) -> Iterator[int]:
         began = time.monotonic()
         yield self.size
         took = max(time.monotonic() - began, 1e-6)
+        # A batch makes up to ten round trips, which should not be most of its time.
+        aim = self.seconds + 20 * round_trip
         # It grows slowly, so that one connection does not take all of a small backlog.
-        fitting = int(self.size * min(self.seconds / took, 1.3))
-        # Over a slow network every batch looks slow, and smaller ones would only add round trips.
+        fitting = int(self.size * min(aim / took, 1.3))
+        # A small batch costs more for each row, so only a very slow one calls for it.
         least = min(100, 2 * self.size) if took < 1 else 2
         self.size = min(max(fitting, least), self.most)

@@ -11,9 +11,10 @@ from pathlib import Path
 from langgraph_persistence.spec.ttl import MAX_MINUTES
 
 _FOLDER = Path(__file__).parent / "sql"
+_LEASES_A_SECOND = 50
 _OUR_OBJECTS = (
     "policy history ledger ledger_view "
-    "enter record guard touch admit override on_part on_checkpoint on_item claim delete prune"
+    "enter record guard touch admit override on_part on_checkpoint on_item claim delete prune tidy"
 )
 
 
@@ -40,6 +41,7 @@ class Queries:
             "schema_name": "E'{}'".format(_escaped(schema, r"\U{:08X}")),
             "suffix": f"'{suffix}'",
             "key": str(int(suffix[:7], 16)),
+            "leases_a_second": str(_LEASES_A_SECOND),
             "max_minutes": str(MAX_MINUTES),
         }
 

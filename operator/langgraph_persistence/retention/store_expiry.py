@@ -56,12 +56,12 @@ async def _backfill(
     # A run that is cut short starts again from the top, and passes quickly over what is done.
     pace, start, given = Pace(), ("", ""), 0
     while not budget.spent:
-        with pace.batch() as size:
+        with pace.batch(session.round_trip) as size:
             page = await session.transact(partial(fill_page, size), "parts/batch")
         if page is None:
             break
         given += page["given"]
-        progress("Giving items an expiry", given, None)
+        progress("Giving items an expiry", given)
         if page["size"] < size:
             await session.transact(partial(session.run, "store/backfilled", serial))
             break

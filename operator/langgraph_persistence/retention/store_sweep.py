@@ -16,7 +16,7 @@ from langgraph_persistence.spec.reports import Reason, Stop
 _Row = tuple[int, int]
 """A `ctid`: a page of the table, and a place in it."""
 
-_PAGES_IN_A_STRETCH = 1000
+_PAGES_IN_A_STRETCH = 250
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def _by_page(pages: int) -> _Order:
 @dataclass
 class StoreSweeper(Sweeper):
     # A write to an expired item waits for the batch that has it.
-    pace = Pace(size=100, most=1200, seconds=0.02)
+    pace = Pace(size=250, most=2000, seconds=0.02)
     tables = layout.STORE_TABLES
     kept_reason = Reason.ITEMS_KEPT
 
@@ -94,16 +94,15 @@ class StoreSweeper(Sweeper):
         self, session: Session, start: Any, end: Any, size: int
     ) -> tuple[int, Any]:
         """Returns how many it deleted, and where to go on from unless the stretch is done."""
-        if await session.value("serial") != self.serial:
-            self.report.stopped = Stop.POLICY_CHANGED
-            return 0, None
         order = self._order
         span = start, end, self.report.started_at, size, list(self._kept)
-        delete = partial(session.row, "store/delete", *span, **order.sql)
+        delete = partial(session.row, "store/delete", *span, self.serial, **order.sql)
         done = await self.attempt(session, size, delete)
         if isinstance(done, Exception):
             for row in await session.rows("store/expired", *span, **order.sql):
                 self._kept.add(row["ctid"])
                 self.keep("an item", done)
             return 0, start
+        if not done["in_force"]:
+            self.report.stopped = Stop.POLICY_CHANGED
         return done["size"], done["reached"] if done["size"] == size else None

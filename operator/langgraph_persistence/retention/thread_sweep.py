@@ -22,8 +22,8 @@ class _Batch:
 
 
 class ThreadSweeper(Sweeper):
-    # Only a write to a thread that is due waits for a batch, and most such writes are refused.
-    pace = Pace(size=250, most=2000, seconds=0.025)
+    # Longer batches outgrow wal_buffers, and then each connection writes the log page by page.
+    pace = Pace(size=250, most=2000, seconds=0.04)
     tables = layout.THREAD_TABLES
     kept_reason = Reason.THREADS_KEPT
 
@@ -79,6 +79,5 @@ async def _carry_out(
     if prune:
         [batch.pruned] = await session.call("prune", prune)
     if tidy:
-        await session.run("threads/tidy_calls", tidy)
-        await session.run("threads/tidy", tidy)
+        await session.call("tidy", tidy)
     return batch

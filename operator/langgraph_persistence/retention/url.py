@@ -30,7 +30,7 @@ _IGNORED_OPTIONS = re.compile(
 @dataclass(frozen=True, repr=False)
 class Address:
     uri: str
-    """Understood by asyncpg and by libpq."""
+    """As asyncpg takes it."""
     timeout: float
 
 

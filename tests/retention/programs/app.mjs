@@ -1,6 +1,6 @@
 // A LangGraph.js application. Usage: node app.mjs SCHEMA COMMAND NAME..., with POSTGRES_URI set.
 import { Embeddings } from "@langchain/core/embeddings";
-import { Annotation, START, StateGraph } from "@langchain/langgraph";
+import { Annotation, DeltaChannel, START, StateGraph } from "@langchain/langgraph";
 import { PostgresSaver } from "@langchain/langgraph-checkpoint-postgres";
 import { PostgresStore } from "@langchain/langgraph-checkpoint-postgres/store";
 
@@ -21,7 +21,9 @@ await checkpointer.setup();
 await store.setup();
 
 const State = Annotation.Root({
-  log: Annotation({ reducer: (a, b) => a.concat(b), default: () => [] }),
+  log: process.env.DELTA
+    ? () => new DeltaChannel((log, writes) => log.concat(...writes), { snapshotFrequency: 5 })
+    : Annotation({ reducer: (a, b) => a.concat(b), default: () => [] }),
   profile: Annotation(),
 });
 const graph = new StateGraph(State)

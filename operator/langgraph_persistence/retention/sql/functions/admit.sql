@@ -1,6 +1,6 @@
 -- Checks where the checkpoint `new` comes from: it continues its thread, begins one, or is refused.
 CREATE OR REPLACE FUNCTION {{admit}}(new record) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp {{functions/by_primary_key}} AS $$
 DECLARE
     thread text := new.thread_id;
     ignored text;
@@ -8,7 +8,8 @@ BEGIN
     IF new.parent_checkpoint_id IS NOT NULL THEN
         PERFORM FROM {{schema}}.checkpoints
         WHERE thread_id = thread AND checkpoint_ns = new.checkpoint_ns
-            AND checkpoint_id = new.parent_checkpoint_id;
+            AND checkpoint_id BETWEEN new.parent_checkpoint_id AND new.parent_checkpoint_id
+        ORDER BY checkpoint_id LIMIT 1;
     ELSE
         -- The first checkpoint of a thread whose row was made a moment ago.
         UPDATE {{ledger}} SET state = 'live', started_at = clock_timestamp(),

@@ -12,7 +12,7 @@ BEGIN
     END IF;
 
     WITH claimed AS MATERIALIZED (
-        SELECT t.thread_id, t.check_at, least(v.due_at, tidy_at) AS due_at, CASE
+        SELECT t.ctid AS row, t.thread_id, t.check_at, least(v.due_at, tidy_at) AS due_at, CASE
             WHEN v.due_at <= cutoff THEN v.action
             WHEN tidy_at <= cutoff THEN 'tidy'
             WHEN v.due_at IS NOT NULL OR t.own_since IS NOT NULL AND t.state = 'forming'
@@ -20,7 +20,7 @@ BEGIN
             ELSE 'forget'
         END AS action
         FROM (
-            SELECT * FROM {{ledger}}
+            SELECT ctid, * FROM {{ledger}}
             WHERE check_at BETWEEN start AND cutoff AND NOT {{parts/being_written}}
             -- A locked row is a thread being written, or one that our other connection has.
             ORDER BY check_at LIMIT most FOR UPDATE SKIP LOCKED
@@ -37,8 +37,7 @@ BEGIN
         UPDATE {{ledger}} l SET check_at = coalesce(c.due_at, now() + {{parts/review_period}})
         FROM claimed c WHERE l.thread_id = c.thread_id AND c.action = 'wait'
     ), forgotten AS (
-        DELETE FROM {{ledger}}
-        WHERE thread_id = ANY (ARRAY(SELECT thread_id FROM claimed WHERE action = 'forget'))
+        DELETE FROM {{ledger}} WHERE ctid = ANY (ARRAY(SELECT row FROM claimed WHERE action = 'forget'))
     )
     SELECT
         count(*),

@@ -1,5 +1,8 @@
 -- Deletes the threads `ids`, whose ledger rows are locked, and returns those that had no rows.
-CREATE OR REPLACE FUNCTION {{delete}}(ids text[], OUT empty text[]) {{functions/planned_once}} AS $$
+CREATE OR REPLACE FUNCTION {{delete}}(ids text[], OUT empty text[])
+{{functions/planned_once}}
+-- A bitmap scan reads each page once, and ahead of need.
+SET enable_bitmapscan = on SET enable_indexscan = off AS $$
 BEGIN
     WITH checkpoints AS (
         DELETE FROM {{schema}}.checkpoints WHERE thread_id = ANY (ids) RETURNING thread_id

@@ -7,9 +7,10 @@ BEGIN
     WHERE t.thread_id = thread AND t.swept_at > clock_timestamp() - {{parts/guard_period}}
         AND CASE
             -- Saving a checkpoint again is no new step.
-            WHEN EXISTS (
-                SELECT FROM {{schema}}.checkpoints
-                WHERE thread_id = thread AND checkpoint_ns = ns AND checkpoint_id = id
+            WHEN (
+                SELECT true FROM {{schema}}.checkpoints
+                WHERE thread_id = thread AND checkpoint_ns = ns AND checkpoint_id BETWEEN id AND id
+                ORDER BY checkpoint_id LIMIT 1
             ) THEN false
             WHEN parent IS NOT NULL THEN true
             -- A first run's writes can land, and be deleted, ahead of its first checkpoint.

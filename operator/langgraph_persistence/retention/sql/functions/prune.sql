@@ -1,12 +1,10 @@
 -- keep_latest for the threads `ids`, whose ledger rows are locked; returns how many had a checkpoint.
 -- It leaves the rows that LangGraph's prune leaves: only what a deleted checkpoint names goes, since
 -- a blob or a write may be waiting for its checkpoint.
---
--- The planner may take a huge thread for a small one, and so make a join quadratic, or look a row up
--- by the index on thread_id. So sets of rows are matched by grouping, and each lookup asks for an
--- order that, with sorting off, only the primary key has.
+-- Sets of rows are matched by grouping, since the planner can make a join quadratic on a huge thread.
 CREATE OR REPLACE FUNCTION {{prune}}(ids text[], OUT pruned integer)
-{{functions/planned_once}} SET enable_sort = off SET enable_incremental_sort = off AS $$
+{{functions/planned_once}}
+{{functions/by_primary_key}} SET enable_bitmapscan = on AS $$
 DECLARE
     newest_format integer;
 BEGIN
@@ -15,10 +13,8 @@ BEGIN
     ), walk AS (
         {{prune/walk}}
     ), kept AS (
-        SELECT *, lead(checkpoint_id) OVER (PARTITION BY namespace ORDER BY depth) AS next_kept
-        FROM (
-            SELECT DISTINCT ON (namespace, row) * FROM walk WHERE needed ORDER BY namespace, row, depth
-        ) AS once
+        SELECT *, lead(checkpoint_id) OVER (PARTITION BY head ORDER BY depth) AS next_kept
+        FROM (SELECT DISTINCT ON (head, row) * FROM walk WHERE needed ORDER BY head, row, depth) AS once
     ), history AS (
         DELETE FROM {{schema}}.checkpoints
         WHERE thread_id = ANY (ids)

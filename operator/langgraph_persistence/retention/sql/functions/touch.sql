@@ -1,6 +1,6 @@
 -- Records a write to a thread, and takes a lease on it.
 CREATE OR REPLACE FUNCTION {{touch}}(thread text) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp {{functions/by_primary_key}} AS $$
 DECLARE
     ignored text;
 BEGIN
@@ -22,7 +22,11 @@ BEGIN
     END IF;
 
     UPDATE {{ledger}} SET written_at = {{parts/written_now}}
-    WHERE thread_id = thread AND state IN ('live', 'forming') AND ttl IS NOT NULL;
+    WHERE thread_id = thread AND state IN ('live', 'forming') AND (
+        -- Otherwise keep_latest covers the thread from this write on, which `record` sees to.
+        ttl IS NOT NULL OR own_since IS NOT NULL
+        OR NOT EXISTS (SELECT FROM {{policy}} p WHERE p.prunes AND p.ttl IS NOT NULL)
+    );
     IF NOT FOUND THEN
         {{functions/insert_row}};
         IF NOT FOUND THEN

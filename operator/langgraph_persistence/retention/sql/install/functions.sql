@@ -10,3 +10,4 @@
 {{functions/claim}}
 {{functions/delete}}
 {{functions/prune}}
+{{functions/tidy}}

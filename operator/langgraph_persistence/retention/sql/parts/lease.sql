@@ -1,4 +1,3 @@
 -- How far ahead a write is recorded. One step of a graph is a burst of writes, and those that
 -- follow on the same connection within this time need not touch the ledger.
--- tick.sql holds the same length as a rate: change both together.
-interval '20 milliseconds'
+(interval '1 second' / {{leases_a_second}})

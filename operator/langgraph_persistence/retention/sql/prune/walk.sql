@@ -1,19 +1,18 @@
--- Goes from each head to its ancestors, for as long as the latest state reads from them. A
--- DeltaChannel's value is its last stored one and the writes since. `sought` are the channels whose
--- stored value is still to come. `unsure` means that there may be more of them than we know.
+-- Each head that stays, and then its ancestors for as long as the latest state reads from them.
+-- A DeltaChannel's value is its last stored one and the writes since. `sought` are the channels
+-- whose stored value is still to come, and `unsure` says that there may be more than we know of.
 SELECT
-    namespace, thread_id, checkpoint_ns, resumed_from, channels, 0 AS depth,
-    NULL::tid AS row, NULL::text AS checkpoint_id, NULL::jsonb AS versions, NULL::jsonb AS counts,
-    false AS needed, checkpoint_id AS parent,
+    row AS head, thread_id, checkpoint_ns, sender, channels, 0 AS depth,
+    row, checkpoint_id, parent, versions, true AS needed,
+    -- The search for DeltaChannels begins at the head itself.
+    CASE WHEN channels IS NULL THEN parent ELSE checkpoint_id END AS next,
     nullif(channels, '{}') AS sought, channels IS NOT NULL AS unsure
-FROM heads head, LATERAL ({{prune/delta_channels}}) AS delta (channels)
-WHERE NOT finished
+FROM heads WHERE NOT finished
 UNION ALL
 SELECT
-    w.namespace, w.thread_id, w.checkpoint_ns, w.resumed_from, w.channels, w.depth + 1,
-    c.ctid, w.parent, c.checkpoint -> 'channel_versions',
-    coalesce(c.metadata -> 'counters_since_delta_snapshot', '{}'),
-    w.parent = ANY (w.resumed_from) OR c.ctid IS NOT NULL AND (w.unsure OR step.holds_a_part),
+    w.head, w.thread_id, w.checkpoint_ns, w.sender, w.channels, w.depth + 1,
+    c.ctid, w.next, c.parent_checkpoint_id, c.checkpoint -> 'channel_versions',
+    w.next = w.sender OR c.ctid IS NOT NULL AND (w.unsure OR step.holds_a_part),
     c.parent_checkpoint_id,
     step.sought,
     -- A checkpoint that a run saved counts all of its DeltaChannels. One from update_state may not.
@@ -24,7 +23,7 @@ FROM walk w
 LEFT JOIN LATERAL (
     SELECT ctid, * FROM {{schema}}.checkpoints
     WHERE thread_id = w.thread_id AND checkpoint_ns = w.checkpoint_ns
-        AND checkpoint_id BETWEEN w.parent AND w.parent
+        AND checkpoint_id BETWEEN w.next AND w.next
     ORDER BY checkpoint_id LIMIT 1
 ) AS c ON true
 CROSS JOIN LATERAL (
@@ -36,8 +35,8 @@ CROSS JOIN LATERAL (
     )) AS holds_a_part
     FROM unnest(w.sought) AS name, LATERAL (SELECT {{prune/stored}} OFFSET 0) AS value (stored)
 ) AS step
-WHERE w.parent IS NOT NULL AND (w.unsure OR w.sought IS NOT NULL OR w.parent = ANY (w.resumed_from))
+WHERE w.next IS NOT NULL AND (w.unsure OR w.sought IS NOT NULL OR w.next = w.sender)
     -- Parents can form a loop. Only a long walk is worth the counting.
-    AND (w.depth < 1000 OR w.depth < (
+    AND (w.depth < 1000 OR w.depth <= (
         SELECT count(*) FROM {{schema}}.checkpoints WHERE thread_id = ANY (ids)
     ))
