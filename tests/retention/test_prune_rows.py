@@ -80,16 +80,18 @@ def test_random_rows_are_left_as_langgraphs_prune_leaves_them(app, retention):
 
 
 def huge_thread(size):
-    """Its DeltaChannel has no snapshot, so the whole chain is read. Each step calls a subgraph."""
+    """Its only snapshot is at its start, so the whole chain is read. Each step calls a subgraph."""
     for number in range(size):
         id_, parent = f"c{number:06}", f"c{number - 1:06}"
-        versions = {"log": id_, "flag": id_}
-        checkpoint = Jsonb({"v": 3, "channel_versions": versions, "channel_values": {"flag": True}})
+        versions = {"log": id_, "flag": id_, "summary": "1"}
+        values = {"flag": True, "summary": True if number == 0 else None}
+        checkpoint = Jsonb({"v": 3, "channel_versions": versions, "channel_values": values})
         counters = {"counters_since_delta_snapshot": {"log": [1, 1]}}
         for namespace, metadata in ("", counters), (f"call:{number}", {"parents": {"": id_}}):
             yield "checkpoints", "huge", namespace, id_, parent, checkpoint, Jsonb(metadata)
             yield "checkpoint_blobs", "huge", namespace, "log", id_, "empty"
             yield "checkpoint_writes", "huge", namespace, id_, "task", 0, CHANNELS[number % 2], b""
+    yield "checkpoint_blobs", "huge", "", "summary", "1", "msgpack"
 
 
 @pytest.mark.parametrize("version", [15, 18])
@@ -124,3 +126,7 @@ def test_huge_thread_that_the_planner_takes_for_a_tiny_one_is_not_read_over_and_
         wait_until(lambda: not app.value(f"SELECT count(*) {others}"), "the sweeps' statistics")
         app.sql("SELECT pg_stat_force_next_flush()")
         assert app.value("SELECT sum(idx_tup_read) FROM pg_stat_user_indexes") < size * size / 4
+        assert (
+            app.value("SELECT n_tup_upd FROM pg_stat_user_tables WHERE relname ~ '^ledger'")
+            < size / 2
+        )

@@ -23,7 +23,7 @@ class _Batch:
 
 class ThreadSweeper(Sweeper):
     # Longer batches outgrow wal_buffers, and then each connection writes the log page by page.
-    pace = Pace(size=250, most=2000, seconds=0.04)
+    pace = Pace(size=250, most=2000, seconds=0.02)
     tables = layout.THREAD_TABLES
     kept_reason = Reason.THREADS_KEPT
 

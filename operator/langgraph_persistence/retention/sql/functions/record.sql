@@ -28,7 +28,9 @@ BEGIN
     FROM {{policy}} p, LATERAL (
         SELECT t.ttl IS NULL AND t.own_since IS NULL AND p.prunes AND p.ttl IS NOT NULL AS covers
     ) AS keep_latest
-    WHERE l.thread_id = thread;
+    WHERE l.thread_id = thread
+        -- `touch` has seen to a checkpoint's time, and an import must not update one row over and over.
+        AND (kind = 'part' OR (l.state, l.started_at) IS DISTINCT FROM (t.state, t.started_at));
 END
 $$;
 REVOKE ALL ON FUNCTION {{record}} FROM PUBLIC;
