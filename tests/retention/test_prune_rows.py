@@ -101,7 +101,10 @@ def test_huge_thread_that_the_planner_takes_for_a_tiny_one_is_not_read_over_and_
     with Postgres(version, {"autovacuum": "off"}) as server, App(server.create_database()) as app:
         app.setup()
         ordinary = list(huge_thread(1))[:3]
-        load(app, [(row[0], f"t{n}", *row[2:]) for n in range(20_000) for row in ordinary])
+        # Long keys give the primary keys more levels than the other indexes, as in a large table.
+        load(
+            app, [(row[0], f"t{n}", "x" * 200, *row[3:]) for n in range(20_000) for row in ordinary]
+        )
         app.sql("ANALYZE")
         retention = Retention(app.uri)
         retention.apply(KEEP_LATEST)
