@@ -76,7 +76,9 @@ class Item:
                 continue
             seconds = default_seconds(rules, True)
             grants.append((Span(window.opened, window.closed), seconds))
-            certain = max(seconds, window.confirmed) < NEVER
+            # An install that a newer one overtakes succeeds, and leaves the rest to that one.
+            newest = max(timeline.possible(Span(window.opened, window.confirmed)))
+            certain = max(seconds, window.confirmed) < NEVER and newest == window.generation
             if switching_on and certain and self.put_at.latest < window.opened:
                 grants[-1] = (Span(window.opened, window.confirmed), seconds)
                 return [grant for grant in grants if grant[1] < NEVER]

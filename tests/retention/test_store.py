@@ -168,6 +168,20 @@ def test_include_existing_counts_from_when_it_is_switched_on(app, retention):
     assert sweep_after(retention, 2).deleted == 250
 
 
+def test_policy_that_overtakes_include_existing_gives_its_own_ttl_to_the_rest(app, retention):
+    def overtake(*_):
+        with ThreadPoolExecutor() as pool:
+            pool.submit(retention.apply, store=HOUR | {"default_ttl": DAY}, for_store=INCLUDE)
+
+    store = app.store()
+    for number in range(150):
+        store.put(USER, str(number), {})
+    given = retention.apply(store=HOUR, for_store=INCLUDE, progress=overtake).items_given_expiry
+    assert 0 < given < 150
+    assert sweep_after(retention, 61).deleted == given
+    assert sweep_after(retention, DAY).deleted == 150 - given
+
+
 def test_dry_run_adds_no_expiry(app, retention):
     store = app.store()
     store.put(USER, "before", {})
