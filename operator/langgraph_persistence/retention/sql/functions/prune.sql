@@ -37,14 +37,7 @@ BEGIN
         ))
     ), writes AS (
         DELETE FROM {{schema}}.checkpoint_writes WHERE ctid = ANY (ARRAY(
-            SELECT unnest(array_agg(row)) FROM (
-                SELECT thread_id, checkpoint_ns, checkpoint_id, ctid
-                FROM {{schema}}.checkpoint_writes WHERE thread_id = ANY (ids)
-                UNION ALL
-                SELECT thread_id, checkpoint_ns, checkpoint_id, NULL FROM history
-            ) AS named (thread_id, checkpoint_ns, checkpoint_id, row)
-            GROUP BY thread_id, checkpoint_ns, checkpoint_id
-            HAVING bool_or(row IS NULL) OR {{prune/in_finished_call}}
+            {{prune/writes_by_checkpoint}} HAVING bool_or(row IS NULL) OR {{prune/in_finished_call}}
         ))
     ), relinked AS (
         {{prune/relink}}

@@ -21,7 +21,7 @@ BEGIN
     ));
 
     -- Blobs and writes that have waited all that time for a checkpoint.
-    WITH checkpoints AS (
+    WITH history AS (
         SELECT thread_id, checkpoint_ns, checkpoint_id, checkpoint -> 'channel_versions' AS versions
         FROM {{schema}}.checkpoints WHERE thread_id = ANY (ids)
     ), blobs AS (
@@ -31,19 +31,13 @@ BEGIN
                 FROM {{schema}}.checkpoint_blobs WHERE thread_id = ANY (ids)
                 UNION ALL
                 SELECT thread_id, checkpoint_ns, key, value, NULL
-                FROM checkpoints, jsonb_each_text(versions)
+                FROM history, jsonb_each_text(versions)
             ) AS named (thread_id, checkpoint_ns, channel, version, row)
             GROUP BY thread_id, checkpoint_ns, channel, version HAVING every(row IS NOT NULL)
         ))
     ), writes AS (
         DELETE FROM {{schema}}.checkpoint_writes WHERE ctid = ANY (ARRAY(
-            SELECT unnest(array_agg(row)) FROM (
-                SELECT thread_id, checkpoint_ns, checkpoint_id, ctid
-                FROM {{schema}}.checkpoint_writes WHERE thread_id = ANY (ids)
-                UNION ALL
-                SELECT thread_id, checkpoint_ns, checkpoint_id, NULL FROM checkpoints
-            ) AS named (thread_id, checkpoint_ns, checkpoint_id, row)
-            GROUP BY thread_id, checkpoint_ns, checkpoint_id HAVING every(row IS NOT NULL)
+            {{prune/writes_by_checkpoint}} HAVING every(row IS NOT NULL)
         ))
     )
     -- The next sweep works out when to look again.
