@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import typer
 
-Progress = Callable[[str, int], None]
+from langgraph_persistence.retention import Progress
 
 LOG_EVERY_SECONDS = 5
 

@@ -24,6 +24,6 @@ def database(
     return retention.Database(url, schema, ca_file, connect_wait)
 
 
-def run(work: Callable[[progress.Progress], Coroutine[Any, Any, T]]) -> T:
+def run(work: Callable[[retention.Progress], Coroutine[Any, Any, T]]) -> T:
     with progress.display() as show:
         return signals.run(work(show))

@@ -14,7 +14,7 @@ import asyncpg
 
 from langgraph_persistence.retention import diagnosis
 from langgraph_persistence.retention.queries import Queries
-from langgraph_persistence.retention.url import Address, invalid, parse
+from langgraph_persistence.retention.url import invalid, parse
 from langgraph_persistence.spec.errors import ProblemError
 from langgraph_persistence.spec.reports import Reason
 
@@ -34,10 +34,6 @@ class Database:
     schema: str | None = None
     ca_file: Path | None = None
     connect_wait: float = 0
-
-    @property
-    def address(self) -> Address:
-        return parse(self.url, self.ca_file)
 
     @asynccontextmanager
     async def session(self) -> AsyncIterator["Session"]:
@@ -60,7 +56,7 @@ class Database:
                 await connection.close(timeout=1)
 
     async def _connect(self) -> "asyncpg.Connection[asyncpg.Record]":
-        address = self.address
+        address = parse(self.url, self.ca_file)
         give_up = time.monotonic() + self.connect_wait
         while True:
             try:
