@@ -171,7 +171,8 @@ def test_include_existing_counts_from_when_it_is_switched_on(app, retention):
 def test_policy_that_overtakes_include_existing_gives_its_own_ttl_to_the_rest(app, retention):
     def overtake(*_):
         with ThreadPoolExecutor() as pool:
-            pool.submit(retention.apply, store=HOUR | {"default_ttl": DAY}, for_store=INCLUDE)
+            longer = HOUR | {"default_ttl": DAY}
+            pool.submit(retention.apply, store=longer, for_store=INCLUDE).result()
 
     store = app.store()
     for number in range(150):
