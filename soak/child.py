@@ -15,9 +15,9 @@ from soak import witness
 
 PRELOADED = [
     __name__,
-    "langgraph_persistence.cli.session",
-    "langgraph_persistence.cli.outcome",
-    "langgraph_persistence.cli.summaries",
+    "langgraph_persistence.cli.commands.connection",
+    "langgraph_persistence.cli.output.result",
+    "langgraph_persistence.cli.output.summaries",
     "langgraph.checkpoint.postgres",
 ]
 

@@ -13,7 +13,7 @@ import psycopg
 import pytest
 
 from devkit.processes import wait_until
-from langgraph_persistence.cli.progress import LOG_EVERY_SECONDS, log_lines
+from langgraph_persistence.cli.output.progress import LOG_EVERY_SECONDS, log_lines
 from tests.cli.harness import MOMENT, MONTH, PROGRAM, config
 
 

@@ -5,7 +5,9 @@ import re
 import pytest
 import typer
 
-from langgraph_persistence.cli import documents, main, summaries
+from langgraph_persistence.cli import main
+from langgraph_persistence.cli.input import documents
+from langgraph_persistence.cli.output import summaries
 from langgraph_persistence.spec import inventory, reports, ttl
 from tests.docs import manual
 from tests.docs.manual import PAGES, ROOT

@@ -1,1 +1,1 @@
-"""The `lgpersist` command. Commands import what they need late, so that each starts fast."""
+"""The `lgpersist` command."""

@@ -8,22 +8,25 @@ from typing import Annotated
 
 import typer
 
-from langgraph_persistence.cli import cluster_commands, database_commands, signals, thread_commands
+from langgraph_persistence.cli import signals
+from langgraph_persistence.cli.commands import cluster, database, thread
 
 # Plain help: Rich's would double the time that it takes.
 app = typer.Typer(rich_markup_mode=None, context_settings={"help_option_names": ["--help", "-h"]})
-thread = typer.Typer(rich_markup_mode=None, help="Override the TTL of a thread, or erase threads.")
+thread_app = typer.Typer(
+    rich_markup_mode=None, help="Override the TTL of a thread, or erase threads."
+)
 
-app.command()(database_commands.report)
-app.command()(database_commands.apply)
-app.command()(database_commands.sweep)
-app.command()(database_commands.uninstall)
-app.command()(cluster_commands.manifest)
-app.command()(cluster_commands.render)
-app.command()(cluster_commands.operator)
-app.add_typer(thread, name="thread")
-thread.command()(thread_commands.ttl)
-thread.command()(thread_commands.delete)
+app.command()(database.report)
+app.command()(database.apply)
+app.command()(database.sweep)
+app.command()(database.uninstall)
+app.command()(cluster.manifest)
+app.command()(cluster.render)
+app.command()(cluster.operator)
+app.add_typer(thread_app, name="thread")
+thread_app.command()(thread.ttl)
+thread_app.command()(thread.delete)
 
 
 def _print_version(wanted: bool) -> None:
@@ -57,9 +60,9 @@ def main() -> None:
         status = command.main(sys.argv[1:] or ["--help"], "lgpersist", standalone_mode=False)
     except (Exception, signals.Stopped) as error:
         signals.ignore_stop()
-        from langgraph_persistence.cli import outcome
+        from langgraph_persistence.cli.output import result
 
-        status = outcome.fail(error)
+        status = result.fail(error)
         if isinstance(error, signals.Stopped):
             # An ordinary exit would wait for a worker thread that is stuck on the network.
             os._exit(status)

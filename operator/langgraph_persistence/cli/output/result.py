@@ -10,7 +10,8 @@ from pathlib import Path
 
 import typer
 
-from langgraph_persistence.cli import signals, text
+from langgraph_persistence.cli import signals
+from langgraph_persistence.cli.output import text
 from langgraph_persistence.spec.errors import ProblemError
 from langgraph_persistence.spec.reports import Failure, Problem, Reason, Report
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from langgraph_persistence.cli import options
+from langgraph_persistence.cli.commands import options
 
 
 def report(
@@ -28,17 +28,19 @@ def report(
     With FILE, show what that policy would do. Changes nothing, and works with a read-only role.
     """
     from langgraph_persistence import retention
-    from langgraph_persistence.cli import audit, outcome, request, session
+    from langgraph_persistence.cli.commands import audit, connection
+    from langgraph_persistence.cli.input import arguments
+    from langgraph_persistence.cli.output import result
 
-    age = None if older_than is None else request.minutes("--older-than", older_than)
-    policy, schema = request.policy(file, request.Flags(clock, threads, items, enforce), schema)
-    db = session.database(url, schema, ca_file, connect_wait)
-    found = session.run(lambda show: retention.report(db, policy, older_than=age, progress=show))
+    age = None if older_than is None else arguments.minutes("--older-than", older_than)
+    policy, schema = arguments.policy(file, arguments.Flags(clock, threads, items, enforce), schema)
+    db = connection.database(url, schema, ca_file, connect_wait)
+    found = connection.run(lambda show: retention.report(db, policy, older_than=age, progress=show))
     if not as_json:
-        from langgraph_persistence.cli import inventory
+        from langgraph_persistence.cli.output import report_tables
 
-        inventory.show(found, preview=policy is not None, older_than=age)
-    outcome.finish(found, [], as_json, found.warnings)
+        report_tables.show(found, preview=policy is not None, older_than=age)
+    result.finish(found, [], as_json, found.warnings)
     if age is not None and not audit.passes(found):
         raise typer.Exit(1)
 
@@ -68,15 +70,19 @@ def apply(
     options together, so an option that you leave out next time is switched off.
     """
     from langgraph_persistence import retention
-    from langgraph_persistence.cli import outcome, request, session, summaries
+    from langgraph_persistence.cli.commands import connection
+    from langgraph_persistence.cli.input import arguments
+    from langgraph_persistence.cli.output import result, summaries
 
-    flags = request.Flags(clock, threads, items, enforce, dry_run)
-    given, schema = request.policy(file, flags, schema)
-    if (policy := given or request.job_policy()) is None:
-        raise outcome.bad_input("no policy; give FILE, a langgraph.json or a resource manifest")
-    db = session.database(url, schema, ca_file, connect_wait)
-    done = session.run(lambda show: retention.apply(db, policy, take_over=take_over, progress=show))
-    outcome.finish(done, summaries.applied(done, policy.rules), as_json, done.warnings)
+    flags = arguments.Flags(clock, threads, items, enforce, dry_run)
+    given, schema = arguments.policy(file, flags, schema)
+    if (policy := given or arguments.job_policy()) is None:
+        raise result.bad_input("no policy; give FILE, a langgraph.json or a resource manifest")
+    db = connection.database(url, schema, ca_file, connect_wait)
+    done = connection.run(
+        lambda show: retention.apply(db, policy, take_over=take_over, progress=show)
+    )
+    result.finish(done, summaries.applied(done, policy.rules), as_json, done.warnings)
 
 
 def sweep(
@@ -100,18 +106,20 @@ def sweep(
 ) -> None:
     """Delete what is due under the installed policy."""
     from langgraph_persistence import retention
-    from langgraph_persistence.cli import outcome, request, session, summaries
+    from langgraph_persistence.cli.commands import connection
+    from langgraph_persistence.cli.input import arguments
+    from langgraph_persistence.cli.output import result, summaries
     from langgraph_persistence.spec.policy import DEFAULT_TIME_BUDGET_SECONDS
 
-    expect = request.job_policy()
+    expect = arguments.job_policy()
     budget = DEFAULT_TIME_BUDGET_SECONDS if time_budget is None else time_budget
-    db = session.database(url, schema, ca_file, connect_wait)
-    done = session.run(
+    db = connection.database(url, schema, ca_file, connect_wait)
+    done = connection.run(
         lambda show: retention.sweep(
             db, target, expect=expect, dry_run=dry_run, time_budget=budget, progress=show
         )
     )
-    outcome.finish(done, summaries.swept(done), as_json, done.warnings)
+    result.finish(done, summaries.swept(done), as_json, done.warnings)
 
 
 def uninstall(
@@ -131,8 +139,9 @@ def uninstall(
     No LangGraph row is deleted. Threads' clocks and overrides are lost.
     """
     from langgraph_persistence import retention
-    from langgraph_persistence.cli import outcome, session, summaries
+    from langgraph_persistence.cli.commands import connection
+    from langgraph_persistence.cli.output import result, summaries
 
-    db = session.database(url, schema, ca_file, connect_wait)
-    done = summaries.Released(schemas=session.run(lambda _: retention.uninstall(db)))
-    outcome.finish(done, summaries.released(done), as_json)
+    db = connection.database(url, schema, ca_file, connect_wait)
+    done = summaries.Released(schemas=connection.run(lambda _: retention.uninstall(db)))
+    result.finish(done, summaries.released(done), as_json)

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from langgraph_persistence.cli import complaints, documents, langgraph_json
-from langgraph_persistence.cli.documents import KeyPath
-from langgraph_persistence.cli.outcome import bad_input, warn
+from langgraph_persistence.cli.input import complaints, documents, langgraph_json
+from langgraph_persistence.cli.input.documents import KeyPath
+from langgraph_persistence.cli.output.result import bad_input, warn
 from langgraph_persistence.spec.policy import Rules
 from langgraph_persistence.spec.resource import API_VERSION, KIND, Persistence
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
-from langgraph_persistence.cli import complaints
-from langgraph_persistence.cli.outcome import bad_input
+from langgraph_persistence.cli.input import complaints
+from langgraph_persistence.cli.output.result import bad_input
 from langgraph_persistence.spec.policy import Clock, Policy, Rules
 from langgraph_persistence.spec.ttl import Lifetime
 
@@ -43,9 +43,9 @@ def policy(file: str | None, flags: Flags, schema: str | None) -> tuple[Policy |
         if any(flags):
             raise bad_input("the retention options change the policy of a FILE; give one")
         return None, schema
-    from langgraph_persistence.cli import files
+    from langgraph_persistence.cli.input import settings
 
-    found = files.read_one(file)
+    found = settings.read_one(file)
     if schema and found.schema and schema != found.schema:
         raise bad_input(
             f'{found.source} is for the schema "{found.schema}", but --schema or LGPERSIST_SCHEMA'

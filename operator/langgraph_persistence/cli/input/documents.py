@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from langgraph_persistence.cli.outcome import bad_input
+from langgraph_persistence.cli.output.result import bad_input
 
 MAX_BYTES = 8 * 2**20
 MAX_DEPTH = 100
@@ -47,7 +47,7 @@ def read(file: str) -> list[Any]:
         if suffix == ".json" or (suffix not in (".yaml", ".yml") and text.lstrip()[:1] == "{"):
             documents = [_json(text)]
         else:
-            from langgraph_persistence.cli import yaml_documents
+            from langgraph_persistence.cli.input import yaml_documents
 
             documents = yaml_documents.parse(text)
         for document in documents:

@@ -5,8 +5,8 @@ from typing import Any
 
 import yaml
 
-from langgraph_persistence.cli import documents
-from langgraph_persistence.cli.documents import Block, UnreadableError
+from langgraph_persistence.cli.input import documents
+from langgraph_persistence.cli.input.documents import Block, UnreadableError
 
 _TAG = "tag:yaml.org,2002:"
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from langgraph_persistence.cli import options
+from langgraph_persistence.cli.commands import options
 
 
 def ttl(
@@ -24,14 +24,16 @@ def ttl(
 ) -> None:
     """Give one thread its own TTL, which overrides the policy."""
     from langgraph_persistence import retention
-    from langgraph_persistence.cli import outcome, request, session, summaries
+    from langgraph_persistence.cli.commands import connection
+    from langgraph_persistence.cli.input import arguments
+    from langgraph_persistence.cli.output import result, summaries
 
-    request.check_text("the thread id", thread_id)
-    minutes = None if lifetime == "never" else request.minutes("the TTL", lifetime)
-    db = session.database(url, schema, ca_file, connect_wait)
-    due_at = session.run(lambda _: retention.set_thread_ttl(db, thread_id, minutes, strategy))
+    arguments.check_text("the thread id", thread_id)
+    minutes = None if lifetime == "never" else arguments.minutes("the TTL", lifetime)
+    db = connection.database(url, schema, ca_file, connect_wait)
+    due_at = connection.run(lambda _: retention.set_thread_ttl(db, thread_id, minutes, strategy))
     done = summaries.Override(thread_id=thread_id, due_at=due_at)
-    outcome.finish(done, summaries.overridden(done), as_json)
+    result.finish(done, summaries.overridden(done), as_json)
 
 
 def delete(
@@ -47,14 +49,16 @@ def delete(
     A run that is in progress on one of them fails, rather than saving half a thread.
     """
     from langgraph_persistence import retention
-    from langgraph_persistence.cli import outcome, request, session, summaries
+    from langgraph_persistence.cli.commands import connection
+    from langgraph_persistence.cli.input import arguments
+    from langgraph_persistence.cli.output import result, summaries
 
-    request.check_text("the thread id", *thread_ids)
+    arguments.check_text("the thread id", *thread_ids)
     wanted = list(dict.fromkeys(thread_ids))
-    db = session.database(url, schema, ca_file, connect_wait)
-    gone = set(session.run(lambda _: retention.delete_threads(db, wanted)))
+    db = connection.database(url, schema, ca_file, connect_wait)
+    gone = set(connection.run(lambda _: retention.delete_threads(db, wanted)))
     done = summaries.Erasure(
         deleted=[each for each in wanted if each in gone],
         not_found=[each for each in wanted if each not in gone],
     )
-    outcome.finish(done, summaries.erased(done), as_json)
+    result.finish(done, summaries.erased(done), as_json)

@@ -7,9 +7,9 @@ that is misspelt or misplaced, so a key that looks like one is refused.
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from langgraph_persistence.cli import documents
-from langgraph_persistence.cli.complaints import closest, dotted
-from langgraph_persistence.cli.documents import Block, KeyPath
+from langgraph_persistence.cli.input import documents
+from langgraph_persistence.cli.input.complaints import closest, dotted
+from langgraph_persistence.cli.input.documents import Block, KeyPath
 from langgraph_persistence.spec.ttl import StoreTTL, ThreadTTL
 
 _SECTIONS = ("checkpointer", "store")

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from pydantic import AwareDatetime
 
-from langgraph_persistence.cli.text import count, duration
+from langgraph_persistence.cli.output.text import count, duration
 from langgraph_persistence.spec.policy import Rules
 from langgraph_persistence.spec.reports import ApplyReport, Report, Stop, SweepReport
 

@@ -5,7 +5,7 @@ import json
 import pytest
 import yaml
 
-from langgraph_persistence.cli.documents import MAX_BYTES, MAX_DEPTH
+from langgraph_persistence.cli.input.documents import MAX_BYTES, MAX_DEPTH
 
 CONFIG = """\
 {

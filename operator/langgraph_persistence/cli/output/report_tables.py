@@ -11,7 +11,7 @@ from rich.filesize import decimal
 from rich.table import Column, Table
 from rich.text import Text
 
-from langgraph_persistence.cli import summaries, text
+from langgraph_persistence.cli.output import summaries, text
 from langgraph_persistence.spec.inventory import Bucket, Holdings, Inventory, ThreadHoldings
 
 _BAR_WIDTH = 30

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from langgraph_persistence import retention
-from langgraph_persistence.cli import progress, request, signals
+from langgraph_persistence.cli import signals
+from langgraph_persistence.cli.input import arguments
+from langgraph_persistence.cli.output import progress
 from langgraph_persistence.spec.errors import ProblemError
 from langgraph_persistence.spec.reports import Reason
 
@@ -20,7 +22,7 @@ def database(
         raise ProblemError(
             Reason.INVALID_DATABASE_URL, "no database; set POSTGRES_URI or give --database-url"
         )
-    request.check_text("the schema", schema or "")
+    arguments.check_text("the schema", schema or "")
     return retention.Database(url, schema, ca_file, connect_wait)
 
 

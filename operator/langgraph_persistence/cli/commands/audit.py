@@ -1,6 +1,6 @@
 """The verdict of `report --older-than`, which scripts read from the exit status."""
 
-from langgraph_persistence.cli.outcome import warn
+from langgraph_persistence.cli.output.result import warn
 from langgraph_persistence.spec.inventory import Inventory
 
 

@@ -9,7 +9,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from langgraph_persistence.cli import text
+from langgraph_persistence.cli.output import text
 from langgraph_persistence.spec.ttl import MAX_MINUTES
 
 GIVE_MINUTES = "give minutes as a number (30 days = 43200)"

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from langgraph_persistence.cli import options, signals
+from langgraph_persistence.cli import signals
+from langgraph_persistence.cli.commands import options
 
 
 def manifest(
@@ -30,20 +31,21 @@ def manifest(
 
     Keys that are not about TTL are ignored. Without --secret, the operator runs the database.
     """
-    from langgraph_persistence.cli import files, outcome, printing, request
+    from langgraph_persistence.cli.input import arguments, settings
+    from langgraph_persistence.cli.output import kubernetes_objects, result
 
     if schema and not secret:
-        raise outcome.bad_input("--schema is for an external database; give --secret too")
-    found = files.read_one(file)
+        raise result.bad_input("--schema is for an external database; give --secret too")
+    found = settings.read_one(file)
     if found.resource:
-        raise outcome.bad_input(f"{found.source} is a resource already; give a langgraph.json")
-    rules = request.Flags(clock, threads, items, enforce, dry_run).added_to(found.rules)
+        raise result.bad_input(f"{found.source} is a resource already; give a langgraph.json")
+    rules = arguments.Flags(clock, threads, items, enforce, dry_run).added_to(found.rules)
     external = {
         "secretRef": {"name": secret, "key": "uri"},
         **({"schema": schema} if schema else {}),
     }
-    written, _ = files.wrap(rules, name, namespace, external if secret else None)
-    printing.one(written, as_json)
+    written, _ = settings.wrap(rules, name, namespace, external if secret else None)
+    kubernetes_objects.one(written, as_json)
 
 
 def render(
@@ -59,18 +61,19 @@ def render(
 ) -> None:
     """Print a resource's child objects, offline."""
     from langgraph_persistence import manifests
-    from langgraph_persistence.cli import files, outcome, printing
+    from langgraph_persistence.cli.input import settings
+    from langgraph_persistence.cli.output import kubernetes_objects, result
 
     children = []
-    for found in files.read(file):
+    for found in settings.read(file):
         if found.resource and name:
-            raise outcome.bad_input(f"{found.source} has its own name; drop --name")
+            raise result.bad_input(f"{found.source} has its own name; drop --name")
         if not (found.resource or name):
-            raise outcome.bad_input(f"{found.source} is a langgraph.json; give --name too")
+            raise result.bad_input(f"{found.source} is a langgraph.json; give --name too")
         children += manifests.render(
-            found.resource or files.wrap(found.rules, name or "")[1], image
+            found.resource or settings.wrap(found.rules, name or "")[1], image
         )
-    printing.many(children, as_json)
+    kubernetes_objects.many(children, as_json)
 
 
 def operator(

@@ -1,0 +1,1 @@
+"""Files, arguments and variables, read and checked."""
