@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from langgraph_persistence.cli.input import complaints, documents, langgraph_json
+from langgraph_persistence.cli.input import complaints, documents, files, langgraph_json
 from langgraph_persistence.cli.input.documents import KeyPath
 from langgraph_persistence.cli.output.result import bad_input, warn
 from langgraph_persistence.spec.policy import Rules
@@ -27,8 +27,8 @@ class Settings(NamedTuple):
 
 
 def read(file: str) -> list[Settings]:
-    source = documents.source_name(file)
-    found = [each for document in documents.read(file) for each in _unwrap(document)]
+    source = files.source_name(file)
+    found = [each for document in files.read(file) for each in _unwrap(document)]
     if resources := [each for each in found if _is_resource(each)]:
         return [_resource(source, each) for each in resources]
     if len(found) == 1 and langgraph_json.recognises(found[0]):

@@ -1,0 +1,72 @@
+"""A file's bytes, parsed as JSON or YAML documents."""
+
+import json
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from langgraph_persistence.cli.input.documents import (
+    MAX_BYTES,
+    TOO_DEEP,
+    Block,
+    UnreadableError,
+    check_depth,
+    number,
+)
+from langgraph_persistence.cli.output.result import bad_input
+
+
+def source_name(file: str) -> str:
+    return "standard input" if file == "-" else file
+
+
+def read(file: str) -> list[Any]:
+    try:
+        text = _text(file)
+        suffix = Path(file).suffix.lower()
+        if suffix == ".json" or (suffix not in (".yaml", ".yml") and text.lstrip()[:1] == "{"):
+            documents = [_json(text)]
+        else:
+            from langgraph_persistence.cli.input import yaml_documents
+
+            documents = yaml_documents.parse(text)
+        for document in documents:
+            check_depth(document)
+    except RecursionError:
+        raise bad_input(f"{source_name(file)} {TOO_DEEP}") from None
+    except UnreadableError as error:
+        raise bad_input(f"{source_name(file)} {error}") from None
+    return documents
+
+
+def _text(file: str) -> str:
+    try:
+        with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise UnreadableError(f"can't be read: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise UnreadableError(f"is larger than the limit of {MAX_BYTES // 2**20} MiB")
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        raise UnreadableError("is not UTF-8 or UTF-16 text; save it as UTF-8") from None
+    if not text.strip():
+        raise UnreadableError("is empty")
+    return text
+
+
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text, object_pairs_hook=Block, parse_float=number, parse_int=number)
+    except json.JSONDecodeError as error:
+        found = text[error.pos : error.pos + 1]
+        if found == "/":
+            cause = "JSON has no comments"
+        elif found in ("}", "]") and text[: error.pos].rstrip().endswith(","):
+            cause = "remove the comma before it"
+        else:
+            cause = error.msg.removesuffix(" at") + (f", found {found!a}" if found else "")
+        place = f"line {error.lineno}, column {error.colno}"
+        raise UnreadableError(f"is not valid JSON at {place}: {cause}") from None
