@@ -48,9 +48,9 @@ def test_the_readme_lists_every_page():
         inventory.ThreadHoldings,
         inventory.Bucket,
         inventory.LargeThread,
-        summaries.Override,
-        summaries.Erasure,
-        summaries.Released,
+        summaries.ThreadTTLReport,
+        summaries.ThreadDeleteReport,
+        summaries.UninstallReport,
     ],
 )
 def test_every_json_key_is_documented(model):

@@ -38,7 +38,7 @@ def _print_version(wanted: bool) -> None:
 
 
 @app.callback()
-def _top(
+def _global_options(
     version: Annotated[
         bool,
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
@@ -62,10 +62,10 @@ def main() -> None:
         signals.ignore_stop()
         from langgraph_persistence.cli.output import result
 
-        status = result.fail(error)
+        status = result.report_failure(error)
         if isinstance(error, signals.Stopped):
             # An ordinary exit would wait for a worker thread that is stuck on the network.
             os._exit(status)
-    # Spares the interpreter a last search for garbage, which is a tenth of a quick command.
+    # Skips the garbage collection at exit, which takes a tenth of a quick command's time.
     gc.freeze()
     sys.exit(status)

@@ -14,28 +14,28 @@ class Stopped(SystemExit):
     """A signal ended the command. A `SystemExit`, which no retry loop or event loop swallows."""
 
 
-def _on_stop(handler: Callable[[int, FrameType | None], None] | signal.Handlers) -> None:
+def _set_stop_handler(handler: Callable[[int, FrameType | None], None] | signal.Handlers) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, handler)
 
 
-def _raise(number: int, _frame: FrameType | None) -> NoReturn:
+def _raise_stopped(number: int, _frame: FrameType | None) -> NoReturn:
     raise Stopped(signal.Signals(number).name)
 
 
 def raise_on_stop() -> None:
-    _on_stop(_raise)
+    _set_stop_handler(_raise_stopped)
 
 
 def ignore_stop() -> None:
-    """Let the report be written whole."""
-    _on_stop(signal.SIG_IGN)
+    """So that a signal can't interrupt the writing of the report."""
+    _set_stop_handler(signal.SIG_IGN)
 
 
-def run(work: Coroutine[Any, Any, T]) -> T:
+def run_cancellable(work: Coroutine[Any, Any, T]) -> T:
     """Run `work`. A signal cancels it, which also cancels the statement that PostgreSQL is running.
 
-    `asyncio.run` won't do: it waits without limit for clean-up, which a dead network never ends.
+    `asyncio.run` would wait without limit for clean-up, which never ends if the network is down.
     """
     import asyncio
 
@@ -48,7 +48,7 @@ def run(work: Coroutine[Any, Any, T]) -> T:
         loop.call_soon_threadsafe(task.cancel)
         loop.call_soon_threadsafe(loop.call_later, GRACE_SECONDS, loop.stop)
 
-    _on_stop(cancel)
+    _set_stop_handler(cancel)
     try:
         return loop.run_until_complete(task)
     except BaseException:

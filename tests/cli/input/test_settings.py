@@ -1,4 +1,4 @@
-"""What a file may say, and how a slip is named before it can delete anything."""
+"""What a file may say, and how a mistake is named before it can delete anything."""
 
 import pytest
 import yaml
@@ -32,7 +32,7 @@ def test_manifest_keeps_the_ttl_blocks_and_ignores_the_rest(lgpersist):
     }
 
 
-def test_options_supply_what_a_langgraph_json_has_no_words_for(lgpersist):
+def test_options_supply_what_a_langgraph_json_cannot_express(lgpersist):
     options = "--clock LastActivity --include-existing-threads --include-existing-items"
     options += " --enforce-default --dry-run-sweeps --secret db --schema chat"
     spec = spec_of(lgpersist, config(MONTH, MONTH), *options.split())
@@ -66,7 +66,7 @@ def test_a_langgraph_json_with_no_ttl_is_accepted_with_a_warning(lgpersist):
 
 
 @pytest.mark.parametrize(
-    ("written", "complaint"),
+    ("written", "expected"),
     [
         ('"30d"', 'is "30d"; give minutes as a number (30 days = 43200)'),
         ('"43200"', 'is "43200"; give minutes as a number'),
@@ -80,7 +80,7 @@ def test_a_langgraph_json_with_no_ttl_is_accepted_with_a_warning(lgpersist):
     ],
 )
 @pytest.mark.parametrize("section", ["checkpointer", "store"])
-def test_a_bad_ttl_is_refused_by_name_in_both_kinds_of_file(lgpersist, section, written, complaint):
+def test_a_bad_ttl_is_refused_by_name_in_both_kinds_of_file(lgpersist, section, written, expected):
     block = f'{{"{section}": {{"ttl": {{"default_ttl": {written}}}}}}}'
     for name, content, prefix in (
         ("a.json", block, ""),
@@ -88,7 +88,7 @@ def test_a_bad_ttl_is_refused_by_name_in_both_kinds_of_file(lgpersist, section, 
     ):
         message = lgpersist.refuses("apply", lgpersist.write(content, name))
         assert message.startswith(f"{name}: {prefix}{section}.ttl.default_ttl is ")
-        assert complaint in message
+        assert expected in message
 
 
 @pytest.mark.parametrize("written", ["043200", "1:30", "0x10", ".nan", "43,200"])
@@ -97,7 +97,7 @@ def test_a_number_that_yaml_would_misread_is_refused(lgpersist, written):
     assert "give minutes as a number" in lgpersist.refuses("apply", "-", stdin=content.encode())
 
 
-SLIPS = {
+MISTAKES = {
     '"checkpoint": {"ttl": {}}': "checkpoint is not a known key; write checkpointer",
     '"Store": {}': "Store is not a known key; write store",
     '"memory": {"ttl": {}}': "memory is not a known key",
@@ -119,10 +119,10 @@ SLIPS = {
 }
 
 
-@pytest.mark.parametrize("slip", SLIPS)
-def test_a_slip_in_a_langgraph_json_is_named(lgpersist, slip):
-    file = lgpersist.write(f'{{"graphs": {{}}, {slip}}}')
-    assert SLIPS[slip] in lgpersist.refuses("apply", file)
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_a_mistake_in_a_langgraph_json_is_named(lgpersist, mistake):
+    file = lgpersist.write(f'{{"graphs": {{}}, {mistake}}}')
+    assert MISTAKES[mistake] in lgpersist.refuses("apply", file)
 
 
 def test_a_repeated_key_that_is_not_about_ttl_is_ignored(lgpersist):
@@ -131,7 +131,7 @@ def test_a_repeated_key_that_is_not_about_ttl_is_ignored(lgpersist):
 
 
 @pytest.mark.parametrize(
-    ("content", "complaint"),
+    ("content", "expected"),
     [
         (NAMED + "spec: {retention: {dry_run: true}}", "dry_run is not a known key; write dryRun"),
         (NAMED + "sepc: {}", "sepc is not a known key; write spec"),
@@ -142,8 +142,8 @@ def test_a_repeated_key_that_is_not_about_ttl_is_ignored(lgpersist):
         (NAMED + "spec: {}\nspec: {}", "spec is given twice"),
     ],
 )
-def test_a_slip_in_a_resource_is_named(lgpersist, content, complaint):
-    assert complaint in lgpersist.refuses("apply", "-", stdin=content.encode())
+def test_a_mistake_in_a_resource_is_named(lgpersist, content, expected):
+    assert expected in lgpersist.refuses("apply", "-", stdin=content.encode())
 
 
 def test_retention_options_need_a_file(lgpersist):

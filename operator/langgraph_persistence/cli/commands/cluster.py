@@ -21,9 +21,9 @@ def manifest(
         str | None, typer.Option(metavar="NAME", help="The schema in that external database.")
     ] = None,
     clock: options.Clock = None,
-    threads: options.ExistingThreads = False,
-    items: options.ExistingItems = False,
-    enforce: options.EnforceDefault = False,
+    existing_threads: options.ExistingThreads = False,
+    existing_items: options.ExistingItems = False,
+    enforce_default: options.EnforceDefault = False,
     dry_run: options.DryRunSweeps = False,
     as_json: options.Json = False,
 ) -> None:
@@ -36,16 +36,18 @@ def manifest(
 
     if schema and not secret:
         raise result.bad_input("--schema is for an external database; give --secret too")
-    found = settings.read_one(file)
-    if found.resource:
-        raise result.bad_input(f"{found.source} is a resource already; give a langgraph.json")
-    rules = arguments.Flags(clock, threads, items, enforce, dry_run).added_to(found.rules)
+    loaded = settings.read_one(file)
+    if loaded.resource:
+        raise result.bad_input(f"{loaded.source} is a resource already; give a langgraph.json")
+    rules = arguments.RetentionOptions(
+        clock, existing_threads, existing_items, enforce_default, dry_run
+    ).added_to(loaded.rules)
     external = {
         "secretRef": {"name": secret, "key": "uri"},
         **({"schema": schema} if schema else {}),
     }
-    written, _ = settings.wrap(rules, name, namespace, external if secret else None)
-    kubernetes_objects.one(written, as_json)
+    document, _ = settings.build_resource(rules, name, namespace, external if secret else None)
+    kubernetes_objects.print_object(document, as_json)
 
 
 def render(
@@ -65,15 +67,15 @@ def render(
     from langgraph_persistence.cli.output import kubernetes_objects, result
 
     children = []
-    for found in settings.read(file):
-        if found.resource and name:
-            raise result.bad_input(f"{found.source} has its own name; drop --name")
-        if not (found.resource or name):
-            raise result.bad_input(f"{found.source} is a langgraph.json; give --name too")
+    for loaded in settings.read(file):
+        if loaded.resource and name:
+            raise result.bad_input(f"{loaded.source} has its own name; drop --name")
+        if not (loaded.resource or name):
+            raise result.bad_input(f"{loaded.source} is a langgraph.json; give --name too")
         children += manifests.render(
-            found.resource or settings.wrap(found.rules, name or "")[1], image
+            loaded.resource or settings.build_resource(loaded.rules, name or "")[1], image
         )
-    kubernetes_objects.many(children, as_json)
+    kubernetes_objects.print_objects(children, as_json)
 
 
 def operator(

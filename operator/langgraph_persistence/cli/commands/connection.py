@@ -1,4 +1,4 @@
-"""What every database command does around its call: find the database, show progress, stop."""
+"""Shared by the database commands: the connection settings, progress and cancellation."""
 
 from collections.abc import Callable, Coroutine
 from pathlib import Path
@@ -22,10 +22,10 @@ def database(
         raise ProblemError(
             Reason.INVALID_DATABASE_URL, "no database; set POSTGRES_URI or give --database-url"
         )
-    arguments.check_text("the schema", schema or "")
+    arguments.check_utf8("the schema", schema or "")
     return retention.Database(url, schema, ca_file, connect_wait)
 
 
-def run(work: Callable[[retention.Progress], Coroutine[Any, Any, T]]) -> T:
+def run_with_progress(work: Callable[[retention.Progress], Coroutine[Any, Any, T]]) -> T:
     with progress.display() as show:
-        return signals.run(work(show))
+        return signals.run_cancellable(work(show))

@@ -1,10 +1,13 @@
 """The commands that work on a database. Typer shows each docstring as the command's help."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from langgraph_persistence.cli.commands import options
+
+if TYPE_CHECKING:
+    from langgraph_persistence.spec.inventory import Inventory
 
 
 def report(
@@ -14,9 +17,9 @@ def report(
         typer.Option(metavar="MINUTES", help="Show what survives past this age; exit 1 if any."),
     ] = None,
     clock: options.Clock = None,
-    threads: options.ExistingThreads = False,
-    items: options.ExistingItems = False,
-    enforce: options.EnforceDefault = False,
+    existing_threads: options.ExistingThreads = False,
+    existing_items: options.ExistingItems = False,
+    enforce_default: options.EnforceDefault = False,
     url: options.Url = None,
     schema: options.Schema = None,
     ca_file: options.CaFile = None,
@@ -28,29 +31,48 @@ def report(
     With FILE, show what that policy would do. Changes nothing, and works with a read-only role.
     """
     from langgraph_persistence import retention
-    from langgraph_persistence.cli.commands import audit, connection
+    from langgraph_persistence.cli.commands import connection
     from langgraph_persistence.cli.input import arguments
     from langgraph_persistence.cli.output import result
 
-    age = None if older_than is None else arguments.minutes("--older-than", older_than)
-    policy, schema = arguments.policy(file, arguments.Flags(clock, threads, items, enforce), schema)
+    age = None if older_than is None else arguments.parse_minutes("--older-than", older_than)
+    policy, schema = arguments.read_policy(
+        file,
+        arguments.RetentionOptions(clock, existing_threads, existing_items, enforce_default),
+        schema,
+    )
     db = connection.database(url, schema, ca_file, connect_wait)
-    found = connection.run(lambda show: retention.report(db, policy, older_than=age, progress=show))
+    inventory = connection.run_with_progress(
+        lambda show: retention.report(db, policy, older_than=age, progress=show)
+    )
     if not as_json:
         from langgraph_persistence.cli.output import report_tables
 
-        report_tables.show(found, preview=policy is not None, older_than=age)
-    result.finish(found, [], as_json, found.warnings)
-    if age is not None and not audit.passes(found):
+        report_tables.print_report(inventory, preview=policy is not None, older_than=age)
+    result.finish(inventory, [], as_json, inventory.warnings)
+    if age is not None and not _audit_passes(inventory):
         raise typer.Exit(1)
+
+
+def _audit_passes(inventory: "Inventory") -> bool:
+    """The result of `report --older-than`, which scripts read from the exit status."""
+    from langgraph_persistence.cli.output.result import warn
+
+    targets = [target for target in (inventory.threads, inventory.store) if target]
+    # A wrong schema, or a store that could not be read, must not pass for an empty one.
+    if not targets or (inventory.store is None and inventory.warnings):
+        schema = inventory.schema_name
+        warn(f'the audit fails: LangGraph tables in "{schema}" are missing or unusable')
+        return False
+    return not any(count for target in targets for count in (target.older or {}).values())
 
 
 def apply(
     file: options.OptionalFile = None,
     clock: options.Clock = None,
-    threads: options.ExistingThreads = False,
-    items: options.ExistingItems = False,
-    enforce: options.EnforceDefault = False,
+    existing_threads: options.ExistingThreads = False,
+    existing_items: options.ExistingItems = False,
+    enforce_default: options.EnforceDefault = False,
     dry_run: options.DryRunSweeps = False,
     take_over: Annotated[
         bool,
@@ -74,15 +96,19 @@ def apply(
     from langgraph_persistence.cli.input import arguments
     from langgraph_persistence.cli.output import result, summaries
 
-    flags = arguments.Flags(clock, threads, items, enforce, dry_run)
-    given, schema = arguments.policy(file, flags, schema)
-    if (policy := given or arguments.job_policy()) is None:
+    retention_options = arguments.RetentionOptions(
+        clock, existing_threads, existing_items, enforce_default, dry_run
+    )
+    file_policy, schema = arguments.read_policy(file, retention_options, schema)
+    if (policy := file_policy or arguments.policy_from_environment()) is None:
         raise result.bad_input("no policy; give FILE, a langgraph.json or a resource manifest")
     db = connection.database(url, schema, ca_file, connect_wait)
-    done = connection.run(
+    summary = connection.run_with_progress(
         lambda show: retention.apply(db, policy, take_over=take_over, progress=show)
     )
-    result.finish(done, summaries.applied(done, policy.rules), as_json, done.warnings)
+    result.finish(
+        summary, summaries.describe_apply(summary, policy.rules), as_json, summary.warnings
+    )
 
 
 def sweep(
@@ -94,7 +120,7 @@ def sweep(
             envvar="LGPERSIST_TIME_BUDGET",
             metavar="SECONDS",
             min=0,
-            callback=options.finite,
+            callback=options.require_finite,
             help="Leave the rest to the next sweep after this long. Ten minutes by default.",
         ),
     ] = None,
@@ -111,15 +137,15 @@ def sweep(
     from langgraph_persistence.cli.output import result, summaries
     from langgraph_persistence.spec.policy import DEFAULT_TIME_BUDGET_SECONDS
 
-    expect = arguments.job_policy()
+    expect = arguments.policy_from_environment()
     budget = DEFAULT_TIME_BUDGET_SECONDS if time_budget is None else time_budget
     db = connection.database(url, schema, ca_file, connect_wait)
-    done = connection.run(
+    summary = connection.run_with_progress(
         lambda show: retention.sweep(
             db, target, expect=expect, dry_run=dry_run, time_budget=budget, progress=show
         )
     )
-    result.finish(done, summaries.swept(done), as_json, done.warnings)
+    result.finish(summary, summaries.describe_sweep(summary), as_json, summary.warnings)
 
 
 def uninstall(
@@ -127,7 +153,7 @@ def uninstall(
     schema: Annotated[
         str | None,
         typer.Option(
-            envvar="LGPERSIST_SCHEMA", metavar="NAME", help="Release only this schema, not all."
+            envvar="LGPERSIST_SCHEMA", metavar="NAME", help="Uninstall from this schema only."
         ),
     ] = None,
     ca_file: options.CaFile = None,
@@ -143,5 +169,7 @@ def uninstall(
     from langgraph_persistence.cli.output import result, summaries
 
     db = connection.database(url, schema, ca_file, connect_wait)
-    done = summaries.Released(schemas=connection.run(lambda _: retention.uninstall(db)))
-    result.finish(done, summaries.released(done), as_json)
+    summary = summaries.UninstallReport(
+        schemas=connection.run_with_progress(lambda _: retention.uninstall(db))
+    )
+    result.finish(summary, summaries.describe_uninstall(summary), as_json)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 
-def finite(value: float | None) -> float | None:
+def require_finite(value: float | None) -> float | None:
     if value is not None and not math.isfinite(value):
         raise typer.BadParameter("give a number of seconds")
     return value
@@ -15,7 +15,7 @@ def finite(value: float | None) -> float | None:
 
 FILE_HELP = "A langgraph.json or a LangGraphPersistence manifest; - reads standard input."
 
-# Not a Path, which would respell a connection string given by mistake before we could hide it.
+# Not a Path, which would alter a connection string given by mistake before we could hide it.
 File = Annotated[str, typer.Argument(metavar="FILE", help=FILE_HELP)]
 OptionalFile = Annotated[str | None, typer.Argument(metavar="FILE", help=FILE_HELP)]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, also on failure.")]
@@ -53,7 +53,7 @@ ConnectWait = Annotated[
         envvar="LGPERSIST_CONNECT_WAIT",
         metavar="SECONDS",
         min=0,
-        callback=finite,
+        callback=require_finite,
         help="How long to go on trying an unreachable database.",
     ),
 ]

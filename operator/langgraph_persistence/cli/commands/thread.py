@@ -28,12 +28,14 @@ def ttl(
     from langgraph_persistence.cli.input import arguments
     from langgraph_persistence.cli.output import result, summaries
 
-    arguments.check_text("the thread id", thread_id)
-    minutes = None if lifetime == "never" else arguments.minutes("the TTL", lifetime)
+    arguments.check_utf8("the thread id", thread_id)
+    minutes = None if lifetime == "never" else arguments.parse_minutes("the TTL", lifetime)
     db = connection.database(url, schema, ca_file, connect_wait)
-    due_at = connection.run(lambda _: retention.set_thread_ttl(db, thread_id, minutes, strategy))
-    done = summaries.Override(thread_id=thread_id, due_at=due_at)
-    result.finish(done, summaries.overridden(done), as_json)
+    due_at = connection.run_with_progress(
+        lambda _: retention.set_thread_ttl(db, thread_id, minutes, strategy)
+    )
+    summary = summaries.ThreadTTLReport(thread_id=thread_id, due_at=due_at)
+    result.finish(summary, summaries.describe_override(summary), as_json)
 
 
 def delete(
@@ -53,12 +55,12 @@ def delete(
     from langgraph_persistence.cli.input import arguments
     from langgraph_persistence.cli.output import result, summaries
 
-    arguments.check_text("the thread id", *thread_ids)
-    wanted = list(dict.fromkeys(thread_ids))
+    arguments.check_utf8("the thread id", *thread_ids)
+    unique_ids = list(dict.fromkeys(thread_ids))
     db = connection.database(url, schema, ca_file, connect_wait)
-    gone = set(connection.run(lambda _: retention.delete_threads(db, wanted)))
-    done = summaries.Erasure(
-        deleted=[each for each in wanted if each in gone],
-        not_found=[each for each in wanted if each not in gone],
+    deleted = set(connection.run_with_progress(lambda _: retention.delete_threads(db, unique_ids)))
+    summary = summaries.ThreadDeleteReport(
+        deleted=[each for each in unique_ids if each in deleted],
+        not_found=[each for each in unique_ids if each not in deleted],
     )
-    result.finish(done, summaries.erased(done), as_json)
+    result.finish(summary, summaries.describe_deletion(summary), as_json)

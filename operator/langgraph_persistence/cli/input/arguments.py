@@ -11,50 +11,53 @@ from langgraph_persistence.spec.policy import Clock, Policy, Rules
 from langgraph_persistence.spec.ttl import Lifetime
 
 
-class Flags(NamedTuple):
+class RetentionOptions(NamedTuple):
     """The `retention` settings given as options. They add to what the file says."""
 
     clock: Clock | None = None
-    threads: bool = False
-    items: bool = False
-    enforce: bool = False
+    existing_threads: bool = False
+    existing_items: bool = False
+    enforce_default: bool = False
     dry_run: bool = False
 
     def added_to(self, rules: Rules) -> Rules:
-        settings = rules.model_dump(include=set(Rules.model_fields), exclude_unset=True)
+        values = rules.model_dump(include=set(Rules.model_fields), exclude_unset=True)
         for value, (*parents, key) in (
             (self.clock, ("threads", "clock")),
-            (self.threads, ("threads", "includeExisting")),
-            (self.items, ("store", "includeExisting")),
-            (self.enforce, ("store", "enforceDefault")),
+            (self.existing_threads, ("threads", "includeExisting")),
+            (self.existing_items, ("store", "includeExisting")),
+            (self.enforce_default, ("store", "enforceDefault")),
             (self.dry_run, ("dryRun",)),
         ):
             if value:
-                block: dict[str, Any] = settings
+                block: dict[str, Any] = values
                 for parent in ("retention", *parents):
                     block = block.setdefault(parent, {})
                 block[key] = value
-        return Rules.model_validate(settings)
+        return Rules.model_validate(values)
 
 
-def policy(file: str | None, flags: Flags, schema: str | None) -> tuple[Policy | None, str | None]:
+def read_policy(
+    file: str | None, retention_options: RetentionOptions, schema: str | None
+) -> tuple[Policy | None, str | None]:
     """The policy of FILE, if there is one, and the schema that it is for."""
     if file is None:
-        if any(flags):
+        if any(retention_options):
             raise bad_input("the retention options change the policy of a FILE; give one")
         return None, schema
+
     from langgraph_persistence.cli.input import settings
 
-    found = settings.read_one(file)
-    if schema and found.schema and schema != found.schema:
+    loaded = settings.read_one(file)
+    if schema and loaded.schema and schema != loaded.schema:
         raise bad_input(
-            f'{found.source} is for the schema "{found.schema}", but --schema or LGPERSIST_SCHEMA'
+            f'{loaded.source} is for the schema "{loaded.schema}", but --schema or LGPERSIST_SCHEMA'
             f' says "{schema}"; drop one of them'
         )
-    return Policy(rules=flags.added_to(found.rules)), schema or found.schema
+    return Policy(rules=retention_options.added_to(loaded.rules)), schema or loaded.schema
 
 
-def job_policy() -> Policy | None:
+def policy_from_environment() -> Policy | None:
     """The policy that the controller gave this pod."""
     if (given := os.environ.get("LGPERSIST_POLICY")) is None:
         return None
@@ -64,7 +67,7 @@ def job_policy() -> Policy | None:
         raise bad_input(f"LGPERSIST_POLICY: {complaints.explain(error, Policy)}") from None
 
 
-def minutes(name: str, given: str) -> float:
+def parse_minutes(name: str, given: str) -> float:
     try:
         return TypeAdapter[float](Lifetime).validate_python(float(given))
     except ValidationError as error:
@@ -74,7 +77,7 @@ def minutes(name: str, given: str) -> float:
     raise bad_input(f"{name} is {complaints.quote(given)}; {advice}")
 
 
-def check_text(what: str, *values: str) -> None:
+def check_utf8(what: str, *values: str) -> None:
     for value in values:
         try:
             value.encode()

@@ -13,25 +13,25 @@ TOO_DEEP = f"is nested deeper than the limit of {MAX_DEPTH} levels"
 KeyPath = tuple[Any, ...]
 
 
-class UnreadableError(Exception):
-    """Its text goes after the file's name."""
+class UnreadableFileError(Exception):
+    """Its message continues a sentence that starts with the file's name."""
 
 
-class Block(dict[Any, Any]):
+class ParsedMapping(dict[Any, Any]):
     """A mapping that knows which keys were written twice. Parsers silently keep the last."""
 
     def __init__(self, pairs: Iterable[tuple[Any, Any]]) -> None:
         pairs = list(pairs)
         super().__init__(pairs)
-        self.repeated = repeated(key for key, _ in pairs) if len(self) < len(pairs) else []
+        self.repeated = duplicates(key for key, _ in pairs) if len(self) < len(pairs) else []
 
 
-def repeated(keys: Iterable[Any]) -> list[Any]:
+def duplicates(keys: Iterable[Any]) -> list[Any]:
     return [key for key, times in Counter(keys).items() if times > 1]
 
 
 def repeated_keys(value: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
-    if isinstance(value, Block):
+    if isinstance(value, ParsedMapping):
         yield from ((*path, key) for key in value.repeated)
         for key, inner in value.items():
             yield from repeated_keys(inner, (*path, key))
@@ -40,7 +40,7 @@ def repeated_keys(value: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
             yield from repeated_keys(inner, (*path, index))
 
 
-def number(text: str) -> int | float:
+def parse_number(text: str) -> int | float:
     """60.0 is a whole number, as it is for Kubernetes."""
     value = float(text)
     return int(value) if value.is_integer() and abs(value) < 2**53 else value
@@ -56,4 +56,4 @@ def check_depth(document: Any) -> None:
             for inner in (outer.values() if isinstance(outer, dict) else outer)
         ]
     if any(isinstance(value, dict | list) for value in level):
-        raise UnreadableError(TOO_DEEP)
+        raise UnreadableFileError(TOO_DEEP)

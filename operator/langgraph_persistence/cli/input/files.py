@@ -9,10 +9,10 @@ from typing import Any
 from langgraph_persistence.cli.input.documents import (
     MAX_BYTES,
     TOO_DEEP,
-    Block,
-    UnreadableError,
+    ParsedMapping,
+    UnreadableFileError,
     check_depth,
-    number,
+    parse_number,
 )
 from langgraph_persistence.cli.output.result import bad_input
 
@@ -21,12 +21,12 @@ def source_name(file: str) -> str:
     return "standard input" if file == "-" else file
 
 
-def read(file: str) -> list[Any]:
+def read_documents(file: str) -> list[Any]:
     try:
-        text = _text(file)
+        text = _read_text(file)
         suffix = Path(file).suffix.lower()
         if suffix == ".json" or (suffix not in (".yaml", ".yml") and text.lstrip()[:1] == "{"):
-            documents = [_json(text)]
+            documents = [_parse_json(text)]
         else:
             from langgraph_persistence.cli.input import yaml_documents
 
@@ -35,38 +35,40 @@ def read(file: str) -> list[Any]:
             check_depth(document)
     except RecursionError:
         raise bad_input(f"{source_name(file)} {TOO_DEEP}") from None
-    except UnreadableError as error:
+    except UnreadableFileError as error:
         raise bad_input(f"{source_name(file)} {error}") from None
     return documents
 
 
-def _text(file: str) -> str:
+def _read_text(file: str) -> str:
     try:
         with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as stream:
             data = stream.read(MAX_BYTES + 1)
     except OSError as error:
-        raise UnreadableError(f"can't be read: {error.strerror}") from None
+        raise UnreadableFileError(f"can't be read: {error.strerror}") from None
     if len(data) > MAX_BYTES:
-        raise UnreadableError(f"is larger than the limit of {MAX_BYTES // 2**20} MiB")
+        raise UnreadableFileError(f"is larger than the limit of {MAX_BYTES // 2**20} MiB")
     try:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
-        raise UnreadableError("is not UTF-8 or UTF-16 text; save it as UTF-8") from None
+        raise UnreadableFileError("is not UTF-8 or UTF-16 text; save it as UTF-8") from None
     if not text.strip():
-        raise UnreadableError("is empty")
+        raise UnreadableFileError("is empty")
     return text
 
 
-def _json(text: str) -> Any:
+def _parse_json(text: str) -> Any:
     try:
-        return json.loads(text, object_pairs_hook=Block, parse_float=number, parse_int=number)
+        return json.loads(
+            text, object_pairs_hook=ParsedMapping, parse_float=parse_number, parse_int=parse_number
+        )
     except json.JSONDecodeError as error:
-        found = text[error.pos : error.pos + 1]
-        if found == "/":
+        character = text[error.pos : error.pos + 1]
+        if character == "/":
             cause = "JSON has no comments"
-        elif found in ("}", "]") and text[: error.pos].rstrip().endswith(","):
+        elif character in ("}", "]") and text[: error.pos].rstrip().endswith(","):
             cause = "remove the comma before it"
         else:
-            cause = error.msg.removesuffix(" at") + (f", found {found!a}" if found else "")
+            cause = error.msg.removesuffix(" at") + (f", found {character!a}" if character else "")
         place = f"line {error.lineno}, column {error.colno}"
-        raise UnreadableError(f"is not valid JSON at {place}: {cause}") from None
+        raise UnreadableFileError(f"is not valid JSON at {place}: {cause}") from None

@@ -1,6 +1,6 @@
 """The TTL blocks of a langgraph.json.
 
-Its other keys are ignored, as LangGraph adds new ones often. That must not swallow a TTL block
+Its other keys are ignored, as LangGraph adds new ones often. That must not hide a TTL block
 that is misspelt or misplaced, so a key that looks like one is refused.
 """
 
@@ -9,23 +9,23 @@ from typing import Any
 
 from langgraph_persistence.cli.input import documents
 from langgraph_persistence.cli.input.complaints import closest, dotted
-from langgraph_persistence.cli.input.documents import Block, KeyPath
+from langgraph_persistence.cli.input.documents import KeyPath, ParsedMapping
 from langgraph_persistence.spec.ttl import StoreTTL, ThreadTTL
 
 _SECTIONS = ("checkpointer", "store")
 _TTL_KEYS = {"ttl", *ThreadTTL.model_fields, *StoreTTL.model_fields}
 _RESOURCE_KEYS = {"retention", "suspend", "dryRun", "clock", "includeExisting", "enforceDefault"}
-# LangGraph's own keys that could be taken for a slip, by name or content (a graph named "ttl").
+# LangGraph's own keys that could be taken for a mistake, by name or content (a graph named "ttl").
 _NOT_ABOUT_TTL = {"graphs", "env", "ui", "source", "http", "auth", "index", "serde"}
 
 
-def recognises(document: Any) -> bool:
-    if not isinstance(document, Block) or "kind" in document:
+def is_langgraph_json(document: Any) -> bool:
+    if not isinstance(document, ParsedMapping) or "kind" in document:
         return False
-    return any(key in document for key in ("graphs", *_SECTIONS)) or any(slips(document))
+    return any(key in document for key in ("graphs", *_SECTIONS)) or any(misplaced_keys(document))
 
 
-def ttl_blocks(document: Block) -> dict[str, Any]:
+def ttl_blocks(document: ParsedMapping) -> dict[str, Any]:
     blocks = {name: document[name] for name in _SECTIONS if name in document}
     for name, section in blocks.items():
         if isinstance(section, dict):
@@ -33,24 +33,26 @@ def ttl_blocks(document: Block) -> dict[str, Any]:
     return {name: block for name, block in blocks.items() if block != {"ttl": None}}
 
 
-def repeated_keys(document: Block) -> Iterator[KeyPath]:
+def repeated_keys(document: ParsedMapping) -> Iterator[KeyPath]:
     for name in _SECTIONS:
         if name in document.repeated:
             yield (name,)
-        if isinstance(section := document.get(name), Block):
+        if isinstance(section := document.get(name), ParsedMapping):
             if "ttl" in section.repeated:
                 yield (name, "ttl")
             yield from documents.repeated_keys(section.get("ttl"), (name, "ttl"))
 
 
-def slips(document: Block) -> Iterator[str]:
-    yield from _slips(document, (), _SECTIONS)
+def misplaced_keys(document: ParsedMapping) -> Iterator[str]:
+    yield from _misplaced_keys_in(document, (), _SECTIONS)
     for name in _SECTIONS:
-        if isinstance(section := document.get(name), Block):
-            yield from _slips(section, (name,), ("ttl",))
+        if isinstance(section := document.get(name), ParsedMapping):
+            yield from _misplaced_keys_in(section, (name,), ("ttl",))
 
 
-def _slips(block: Block, parent: KeyPath, wanted: Collection[str]) -> Iterator[str]:
+def _misplaced_keys_in(
+    block: ParsedMapping, parent: KeyPath, wanted: Collection[str]
+) -> Iterator[str]:
     for key, value in block.items():
         if key in wanted or key in _NOT_ABOUT_TTL:
             continue

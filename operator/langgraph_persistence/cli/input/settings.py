@@ -28,11 +28,11 @@ class Settings(NamedTuple):
 
 def read(file: str) -> list[Settings]:
     source = files.source_name(file)
-    found = [each for document in files.read(file) for each in _unwrap(document)]
+    found = [each for document in files.read_documents(file) for each in _list_items(document)]
     if resources := [each for each in found if _is_resource(each)]:
-        return [_resource(source, each) for each in resources]
-    if len(found) == 1 and langgraph_json.recognises(found[0]):
-        return [_langgraph_json(source, found[0])]
+        return [_from_resource(source, each) for each in resources]
+    if len(found) == 1 and langgraph_json.is_langgraph_json(found[0]):
+        return [_from_langgraph_json(source, found[0])]
     raise bad_input(f"{source} is not a langgraph.json, and holds no resource of kind {KIND}")
 
 
@@ -44,52 +44,52 @@ def read_one(file: str) -> Settings:
     return first
 
 
-def wrap(
+def build_resource(
     rules: Rules, name: str, namespace: str | None = None, external: dict[str, Any] | None = None
 ) -> tuple[dict[str, Any], Persistence]:
-    """The resource that has these rules: as one would write it, and checked."""
+    """The resource that has these rules: as a document to print, and as a validated model."""
     spec = rules.model_dump(exclude_unset=True)
     for section in ("checkpointer", "store"):
         ttl = spec.get(section, {}).get("ttl", {})
         if "default_ttl" in ttl:
-            ttl["default_ttl"] = documents.number(str(ttl["default_ttl"]))
+            ttl["default_ttl"] = documents.parse_number(str(ttl["default_ttl"]))
     if external:
         spec["database"] = {"external": external}
     metadata = {"name": name} | ({"namespace": namespace} if namespace else {})
-    written = {"apiVersion": API_VERSION, "kind": KIND, "metadata": metadata, "spec": spec}
-    return written, _validate("the resource", Persistence, written)
+    document = {"apiVersion": API_VERSION, "kind": KIND, "metadata": metadata, "spec": spec}
+    return document, _validate("the resource", Persistence, document)
 
 
-def _unwrap(document: Any) -> list[Any]:
+def _list_items(document: Any) -> list[Any]:
     """`kubectl get -o yaml` prints a List."""
     is_list = isinstance(document, dict) and str(document.get("kind")).endswith("List")
     return document["items"] if is_list and isinstance(document.get("items"), list) else [document]
 
 
 def _is_resource(document: Any) -> bool:
-    """Either field is enough, so that a slip in the other is named rather than passed over."""
+    """Either field is enough, so that a typo in the other is reported, not ignored."""
     return isinstance(document, dict) and (
         document.get("kind") == KIND or document.get("apiVersion") == API_VERSION
     )
 
 
-def _resource(source: str, document: documents.Block) -> Settings:
-    _refuse_repeats(source, documents.repeated_keys(document))
+def _from_resource(source: str, document: documents.ParsedMapping) -> Settings:
+    _refuse_repeated_keys(source, documents.repeated_keys(document))
     resource = _validate(source, Persistence, document)
     return Settings(source, resource.spec, resource)
 
 
-def _langgraph_json(source: str, document: documents.Block) -> Settings:
-    _refuse_repeats(source, langgraph_json.repeated_keys(document))
-    if slip := next(langgraph_json.slips(document), None):
-        raise bad_input(f"{source}: {slip}")
+def _from_langgraph_json(source: str, document: documents.ParsedMapping) -> Settings:
+    _refuse_repeated_keys(source, langgraph_json.repeated_keys(document))
+    if message := next(langgraph_json.misplaced_keys(document), None):
+        raise bad_input(f"{source}: {message}")
     rules = _validate(source, Rules, langgraph_json.ttl_blocks(document))
     if not (rules.checkpointer.ttl or rules.store.ttl):
         warn(f"{source} has neither checkpointer.ttl nor store.ttl, so nothing is swept under it")
     return Settings(source, rules)
 
 
-def _refuse_repeats(source: str, paths: Iterator[KeyPath]) -> None:
+def _refuse_repeated_keys(source: str, paths: Iterator[KeyPath]) -> None:
     if path := next(paths, None):
         raise bad_input(f"{source}: {complaints.dotted(path)} is given twice; keep one")
 

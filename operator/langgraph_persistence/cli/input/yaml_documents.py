@@ -1,4 +1,4 @@
-"""YAML as kubectl reads it, less the forms in which a TTL would silently be another number."""
+"""YAML as kubectl reads it, except the forms in which a TTL would be misread."""
 
 import re
 from typing import Any
@@ -6,34 +6,34 @@ from typing import Any
 import yaml
 
 from langgraph_persistence.cli.input import documents
-from langgraph_persistence.cli.input.documents import Block, UnreadableError
+from langgraph_persistence.cli.input.documents import ParsedMapping, UnreadableFileError
 
 _TAG = "tag:yaml.org,2002:"
 
 
 class _Loader(yaml.CSafeLoader):
-    def block(self, node: yaml.MappingNode) -> Block:
+    def construct_parsed_mapping(self, node: yaml.MappingNode) -> ParsedMapping:
         # Counted before merging: a key may override one that `<<` brings in.
-        own = [key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
-        block = Block(self.construct_mapping(node, deep=True).items())
-        block.repeated = documents.repeated(own)
+        written_keys = [key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
+        block = ParsedMapping(self.construct_mapping(node, deep=True).items())
+        block.repeated = documents.duplicates(written_keys)
         return block
 
-    def number(self, node: yaml.ScalarNode) -> Any:
+    def construct_decimal(self, node: yaml.ScalarNode) -> Any:
         """Only decimals: YAML 1.1 reads 043200 as 18048 and 1:30 as 90. They stay text."""
         if re.fullmatch(r"[-+]?\.(inf|nan)", node.value, re.IGNORECASE):
             return self.construct_yaml_float(node)
         if re.match(r"[-+]?0[\d_]", node.value):
             return node.value
         try:
-            return documents.number(node.value)
+            return documents.parse_number(node.value)
         except ValueError:
             return node.value
 
-    def anything(self, node: yaml.Node) -> Any:
+    def construct_any_tag(self, node: yaml.Node) -> Any:
         """Dates stay text, and another tool's tags in a neighbouring document are no error."""
         if isinstance(node, yaml.MappingNode):
-            return self.block(node)
+            return self.construct_parsed_mapping(node)
         if isinstance(node, yaml.SequenceNode):
             return self.construct_sequence(node, deep=True)
         return node.value
@@ -41,9 +41,9 @@ class _Loader(yaml.CSafeLoader):
 
 _Loader.yaml_constructors = {
     **{_TAG + name: yaml.CSafeLoader.yaml_constructors[_TAG + name] for name in ("null", "bool")},
-    _TAG + "int": _Loader.number,
-    _TAG + "float": _Loader.number,
-    None: _Loader.anything,
+    _TAG + "int": _Loader.construct_decimal,
+    _TAG + "float": _Loader.construct_decimal,
+    None: _Loader.construct_any_tag,
 }
 _Loader.add_implicit_resolver(
     _TAG + "float", re.compile(r"[-+]?\d+(\.\d*)?[eE][-+]?\d+$"), list("-+0123456789")
@@ -51,18 +51,20 @@ _Loader.add_implicit_resolver(
 
 
 def parse(text: str) -> list[Any]:
-    # YAML forbids indenting with tabs, but where no line uses spaces the meaning is plain.
+    # YAML forbids indenting with tabs, but where no line uses spaces the meaning is clear.
     if not re.search(r"^ +[^\s#]", text, re.MULTILINE):
         text = re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), text, flags=re.MULTILINE)
     try:
         _check_limits(text)
         return [each for each in yaml.load_all(text, _Loader) if each is not None]
     except yaml.MarkedYAMLError as error:
-        raise UnreadableError(f"is not valid YAML at {_describe(error, text)}") from None
+        raise UnreadableFileError(
+            f"is not valid YAML at {_describe_syntax_error(error, text)}"
+        ) from None
     except yaml.reader.ReaderError:
-        raise UnreadableError("holds a control character, which YAML does not allow") from None
+        raise UnreadableFileError("holds a control character, which YAML does not allow") from None
     except (KeyError, TypeError):
-        raise UnreadableError("holds a value that does not fit its !! tag") from None
+        raise UnreadableFileError("holds a value that does not fit its !! tag") from None
 
 
 def _check_limits(text: str) -> None:
@@ -74,7 +76,7 @@ def _check_limits(text: str) -> None:
         if isinstance(event, yaml.CollectionStartEvent):
             open_blocks.append((event.anchor, values))
             if len(open_blocks) > documents.MAX_DEPTH:
-                raise UnreadableError(documents.TOO_DEEP)
+                raise UnreadableFileError(documents.TOO_DEEP)
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, before = open_blocks.pop()
             sizes[anchor] = values - before
@@ -83,17 +85,17 @@ def _check_limits(text: str) -> None:
         values += isinstance(event, yaml.NodeEvent)
         if values > documents.MAX_YAML_VALUES:
             limit = f"{documents.MAX_YAML_VALUES:,} keys and values"
-            raise UnreadableError(f"is past the limit of {limit}, with its aliases expanded")
+            raise UnreadableFileError(f"is past the limit of {limit}, with its aliases expanded")
 
 
-def _describe(error: yaml.MarkedYAMLError, text: str) -> str:
+def _describe_syntax_error(error: yaml.MarkedYAMLError, text: str) -> str:
     """Without the parser's quotation of the line, which may be part of a Secret."""
     mark = error.problem_mark
     assert mark is not None
-    near = text.splitlines()[max(mark.line - 1, 0) : mark.line + 1]
+    nearby_lines = text.splitlines()[max(mark.line - 1, 0) : mark.line + 1]
     cause = error.problem
-    if any("\N{NO-BREAK SPACE}" in line for line in near):
+    if any("\N{NO-BREAK SPACE}" in line for line in nearby_lines):
         cause = "this line or the one above holds a no-break space; type a plain one"
-    elif near and re.match(r" *\t", near[-1]):
+    elif nearby_lines and re.match(r" *\t", nearby_lines[-1]):
         cause = "tabs and spaces are mixed; indent with spaces"
     return f"line {mark.line + 1}, column {mark.column + 1}: {cause}"

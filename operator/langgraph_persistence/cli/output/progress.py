@@ -13,24 +13,24 @@ LOG_EVERY_SECONDS = 5
 
 
 def display() -> AbstractContextManager[Progress]:
-    return _bar() if sys.stderr.isatty() else nullcontext(log_lines())
+    return _progress_bar() if sys.stderr.isatty() else nullcontext(log_lines())
 
 
 def log_lines(clock: Callable[[], float] = time.monotonic) -> Progress:
     """Quick work says nothing, so that a frequent sweep leaves one line in the log."""
     last = clock()
 
-    def show(doing: str, done: int) -> None:
+    def show(activity: str, count: int) -> None:
         nonlocal last
         if (now := clock()) - last >= LOG_EVERY_SECONDS:
             last = now
-            typer.echo(_describe(doing, done), err=True)
+            typer.echo(_describe_progress(activity, count), err=True)
 
     return show
 
 
 @contextmanager
-def _bar() -> Iterator[Progress]:
+def _progress_bar() -> Iterator[Progress]:
     from rich import progress
     from rich.console import Console
 
@@ -43,11 +43,11 @@ def _bar() -> Iterator[Progress]:
     ) as bar:
         task = bar.add_task("working", total=None)
 
-        def show(doing: str, done: int) -> None:
-            bar.update(task, description=_describe(doing, done))
+        def show(activity: str, count: int) -> None:
+            bar.update(task, description=_describe_progress(activity, count))
 
         yield show
 
 
-def _describe(doing: str, done: int) -> str:
-    return f"{doing}: {done:,}" if done else doing
+def _describe_progress(activity: str, count: int) -> str:
+    return f"{activity}: {count:,}" if count else activity

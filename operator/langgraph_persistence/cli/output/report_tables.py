@@ -15,22 +15,22 @@ from langgraph_persistence.cli.output import summaries, text
 from langgraph_persistence.spec.inventory import Bucket, Holdings, Inventory, ThreadHoldings
 
 _BAR_WIDTH = 30
-_REMEDIES = {
+_EXEMPTION_HINTS = {
     "BeganBeforePolicy": "see --include-existing-threads",
     "NoExpiry": "see --include-existing-items",
     "StoreNotSwept": "set sweep_interval_minutes",
 }
 
 
-def show(found: Inventory, *, preview: bool, older_than: float | None) -> None:
+def print_report(inventory: Inventory, *, preview: bool, older_than: float | None) -> None:
     # A log has no width to fit, and a thread's name must stay on one line there.
     console = Console()
     if not console.is_terminal:
         console.width = 1000
     bar = "#" if console.options.ascii_only else "█"
-    parts = [*_policy(found, preview)]
-    for title, holdings in (("Threads", found.threads), ("Store items", found.store)):
-        parts += _holdings(title, holdings, bar, older_than)
+    parts = [*_policy_section(inventory, preview)]
+    for title, holdings in (("Threads", inventory.threads), ("Store items", inventory.store)):
+        parts += _target_section(title, holdings, bar, older_than)
     for part in parts:
         for line in console.render_lines(part, pad=False):
             row = Text.assemble(*((segment.text, segment.style or "") for segment in line))
@@ -48,73 +48,88 @@ def _heading(title: str) -> Text:
 
 def _table(rows: Iterable[Sequence[str | Text]], align: str) -> Table:
     """`align` has l or r for each column."""
-    columns = (Column(justify="right" if to == "r" else "left", overflow="fold") for to in align)
+    columns = (
+        Column(justify="right" if side == "r" else "left", overflow="fold") for side in align
+    )
     table = Table(*columns, box=None, show_header=False, padding=(0, 0, 0, 2))
     for row in rows:
         table.add_row(*(_line(cell) if isinstance(cell, str) else cell for cell in row))
     return table
 
 
-def _policy(found: Inventory, preview: bool) -> Iterator[RenderableType]:
+def _policy_section(inventory: Inventory, preview: bool) -> Iterator[RenderableType]:
     if preview:
         state = "if this policy were applied now (nothing was changed)"
-    elif found.policy is None:
+    elif inventory.policy is None:
         state = "with no policy installed"
-    elif found.policy.revision:
-        state = f"under the policy of {found.policy.revision.owner}"
+    elif inventory.policy.revision:
+        state = f"under the policy of {inventory.policy.revision.owner}"
     else:
         state = "under the installed policy"
-    yield _line(f'Schema "{found.schema_name}", {state}', "bold")
-    if found.policy:
-        yield _table(([line] for line in summaries.policy(found.policy.rules)), "l")
+    yield _line(f'Schema "{inventory.schema_name}", {state}', "bold")
+    if inventory.policy:
+        yield _table(([line] for line in summaries.describe_policy(inventory.policy.rules)), "l")
 
 
-def _holdings(
-    title: str, held: Holdings | None, bar: str, older_than: float | None
+def _target_section(
+    title: str, holdings: Holdings | None, bar: str, older_than: float | None
 ) -> Iterator[RenderableType]:
     yield _heading(title)
-    if held is None:
+    if holdings is None:
         yield _line("  no usable tables in this schema")
         return
-    yield _table(_counts(held), "lrl")
-    if held.covered:
+    yield _table(_count_rows(holdings), "lrl")
+    if holdings.covered:
         yield _heading(f"{title} that expire")
-        yield _table(_chart(held.expiring, bar), "lrl")
-    if isinstance(held, ThreadHoldings) and held.largest:
+        yield _table(_chart_rows(holdings.expiring, bar), "lrl")
+    if isinstance(holdings, ThreadHoldings) and holdings.largest:
         yield _heading("Largest threads")
-        yield _table(_largest(held), "lrrl")
-    if older_than is not None and held.older is not None:
-        yield _heading(f"{title} older than {text.duration(older_than)}")
-        rows = [(text.words(why), f"{n:,}") for why, n in held.older.items() if n]
+        yield _table(_largest_thread_rows(holdings), "lrrl")
+    if older_than is not None and holdings.older is not None:
+        yield _heading(f"{title} older than {text.format_duration(older_than)}")
+        rows = [
+            (text.camel_case_to_words(reason), f"{n:,}")
+            for reason, n in holdings.older.items()
+            if n
+        ]
         yield _table(rows or [("none", "")], "lr")
 
 
-def _counts(held: Holdings) -> Iterator[Sequence[str]]:
-    yield "stored", f"{held.stored:,}", decimal(held.stored_bytes)
-    yield "covered", f"{held.covered:,}", ""
-    yield "  due now", f"{held.due:,}", f"frees about {decimal(held.due_bytes)}" if held.due else ""
-    if isinstance(held, ThreadHoldings) and held.due_to_prune:
-        yield "    only pruned", f"{held.due_to_prune:,}", "their latest state stays"
-    yield "exempt", f"{sum(held.exempt.values()):,}", ""
-    for why, number in held.exempt.items():
-        yield f"  {text.words(why)}", f"{number:,}", _REMEDIES.get(why, "")
-    if isinstance(held, ThreadHoldings) and held.without_checkpoint:
-        yield "leftovers", f"{held.without_checkpoint:,}", "blobs or writes with no checkpoint"
+def _count_rows(holdings: Holdings) -> Iterator[Sequence[str]]:
+    yield "stored", f"{holdings.stored:,}", decimal(holdings.stored_bytes)
+    yield "covered", f"{holdings.covered:,}", ""
+    yield (
+        "  due now",
+        f"{holdings.due:,}",
+        f"frees about {decimal(holdings.due_bytes)}" if holdings.due else "",
+    )
+    if isinstance(holdings, ThreadHoldings) and holdings.due_to_prune:
+        yield "    only pruned", f"{holdings.due_to_prune:,}", "their latest state stays"
+    yield "exempt", f"{sum(holdings.exempt.values()):,}", ""
+    for reason, number in holdings.exempt.items():
+        yield (
+            f"  {text.camel_case_to_words(reason)}",
+            f"{number:,}",
+            _EXEMPTION_HINTS.get(reason, ""),
+        )
+    if isinstance(holdings, ThreadHoldings) and holdings.without_checkpoint:
+        yield "leftovers", f"{holdings.without_checkpoint:,}", "blobs or writes with no checkpoint"
 
 
-def _chart(buckets: list[Bucket], bar: str) -> Iterator[Sequence[str | Text]]:
-    most = max([1, *(bucket.count for bucket in buckets)])
+def _chart_rows(buckets: list[Bucket], bar: str) -> Iterator[Sequence[str | Text]]:
+    highest_count = max([1, *(bucket.count for bucket in buckets)])
     for bucket in buckets:
         within = bucket.within_minutes
-        label = (
-            "later" if within is None else f"within {text.duration(within)}" if within else "now"
-        )
-        length = math.ceil(_BAR_WIDTH * bucket.count / most)
+        if within is None:
+            label = "later"
+        else:
+            label = f"within {text.format_duration(within)}" if within else "now"
+        length = math.ceil(_BAR_WIDTH * bucket.count / highest_count)
         yield label, f"{bucket.count:,}", Text(bar * length, "red" if within == 0 else "cyan")
 
 
-def _largest(held: ThreadHoldings) -> Iterator[Sequence[str | Text]]:
+def _largest_thread_rows(holdings: ThreadHoldings) -> Iterator[Sequence[str | Text]]:
     yield [Text(title, "dim") for title in ("thread", "size", "checkpoints", "due (UTC)")]
-    for thread in held.largest:
-        due = summaries.moment(thread.due_at)[:16] if thread.due_at else "never"
+    for thread in holdings.largest:
+        due = summaries.format_time(thread.due_at)[:16] if thread.due_at else "never"
         yield thread.thread_id, decimal(thread.size_bytes), f"{thread.checkpoints:,}", due

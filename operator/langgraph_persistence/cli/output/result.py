@@ -30,7 +30,7 @@ def finish(
     report: Report, lines: Iterable[str], as_json: bool, warnings: Iterable[Problem] = ()
 ) -> None:
     signals.ignore_stop()
-    saved = _save(report)
+    saved = _write_report_file(report)
     for line in [_as_json(report)] if as_json else lines:
         typer.echo(text.printable(line))
     for warning in warnings:
@@ -39,10 +39,10 @@ def finish(
         raise typer.Exit(1)
 
 
-def fail(error: BaseException) -> int:
-    """Tell everyone who is listening what went wrong, and return the exit status."""
-    failure = Failure(error=_explain(error))
-    _save(failure)
+def report_failure(error: BaseException) -> int:
+    """Write the error to standard error, the report file and --json. Returns the exit status."""
+    failure = Failure(error=_to_problem(error))
+    _write_report_file(failure)
     typer.echo(f"error: {text.printable(failure.error.message)}", err=True)
     # A usage error comes before the options are parsed.
     if "--json" in sys.argv:
@@ -51,27 +51,27 @@ def fail(error: BaseException) -> int:
     return 2 if failure.error.reason in _BAD_INPUT else 1
 
 
-def _explain(error: BaseException) -> Problem:
+def _to_problem(error: BaseException) -> Problem:
     if isinstance(error, BaseExceptionGroup):
-        return _explain(error.exceptions[0])
+        return _to_problem(error.exceptions[0])
     if isinstance(error, ProblemError):
         return error.problem
     if isinstance(error, typer.TyperException):
-        said = " ".join(text.without_passwords(error.format_message()).split()).rstrip(".")
-        said = said.replace("Value error, ", "")
-        return bad_input(f"{said}{'' if said.endswith('?') else '.'} See --help.").problem
+        message = " ".join(text.without_passwords(error.format_message()).split()).rstrip(".")
+        message = message.replace("Value error, ", "")
+        return bad_input(f"{message}{'' if message.endswith('?') else '.'} See --help.").problem
     if isinstance(error, signals.Stopped):
         message = f"stopped by {error}; finished batches stay done, so run it again to go on"
         return Problem(reason=Reason.INTERRUPTED, message=message)
     if os.environ.get("LGPERSIST_DEBUG"):
         traceback.print_exception(error)
-    # An unforeseen exception's own text may quote any part of the connection string.
+    # An unexpected exception's own text may quote any part of the connection string.
     cause = error.strerror if isinstance(error, OSError) else None
-    place = traceback.extract_tb(error.__traceback__)[-1]
+    frame = traceback.extract_tb(error.__traceback__)[-1]
     return Problem(
         reason=Reason.INTERNAL_ERROR,
         message=f"{cause or 'unexpected ' + type(error).__name__} at"
-        f" {Path(place.filename).name}:{place.lineno}; set LGPERSIST_DEBUG=1 for the details",
+        f" {Path(frame.filename).name}:{frame.lineno}; set LGPERSIST_DEBUG=1 for the details",
     )
 
 
@@ -79,7 +79,7 @@ def _as_json(report: Report) -> str:
     return json.dumps(report.model_dump(mode="json"))
 
 
-def _save(report: Report) -> bool:
+def _write_report_file(report: Report) -> bool:
     if path := os.environ.get("LGPERSIST_REPORT_FILE"):
         try:
             Path(path).write_text(report.model_dump_json(), encoding="utf-8")

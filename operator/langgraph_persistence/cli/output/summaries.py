@@ -5,22 +5,22 @@ from datetime import UTC, datetime
 
 from pydantic import AwareDatetime
 
-from langgraph_persistence.cli.output.text import count, duration
+from langgraph_persistence.cli.output.text import count_with_noun, format_duration
 from langgraph_persistence.spec.policy import Rules
 from langgraph_persistence.spec.reports import ApplyReport, Report, Stop, SweepReport
 
 
-class Override(Report):
+class ThreadTTLReport(Report):
     thread_id: str
     due_at: AwareDatetime | None
 
 
-class Erasure(Report):
+class ThreadDeleteReport(Report):
     deleted: list[str]
     not_found: list[str]
 
 
-class Released(Report):
+class UninstallReport(Report):
     schemas: list[str]
 
 
@@ -29,18 +29,18 @@ _NOT_SWEPT = {
     Stop.NOT_CONFIGURED: "the policy calls for no such sweep",
     Stop.NO_TABLES: "the schema has no LangGraph tables that can be swept",
 }
-_CUT_SHORT = {
+_STOPPED_EARLY = {
     Stop.SWEEP_LIMIT: "Stopped at sweep_limit.",
     Stop.TIME_BUDGET: "Stopped when the time budget ran out.",
     Stop.POLICY_CHANGED: "Stopped because the policy changed.",
 }
 
 
-def moment(when: datetime) -> str:
+def format_time(when: datetime) -> str:
     return f"{when.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
 
 
-def policy(rules: Rules) -> Iterator[str]:
+def describe_policy(rules: Rules) -> Iterator[str]:
     yield f"Threads: {_thread_rule(rules)}."
     yield f"Store items: {_store_rule(rules)}."
     if rules.retention.dry_run:
@@ -56,10 +56,10 @@ def _thread_rule(rules: Rules) -> str:
     if ttl.default_ttl is None:
         return "kept, unless given a TTL of their own"
     pruned = ttl.strategy == "keep_latest"
-    fate = "pruned to their latest state" if pruned else "deleted"
+    action = "pruned to their latest state" if pruned else "deleted"
     start = "last write" if pruned or settings.clock == "LastActivity" else "creation"
-    reach = ", existing ones too" if settings.include_existing else ""
-    return f"{fate} {duration(ttl.default_ttl)} after their {start}{reach}"
+    scope = ", existing ones too" if settings.include_existing else ""
+    return f"{action} {format_duration(ttl.default_ttl)} after their {start}{scope}"
 
 
 def _store_rule(rules: Rules) -> str:
@@ -69,7 +69,7 @@ def _store_rule(rules: Rules) -> str:
     rule = "no default TTL"
     if ttl.whole_minutes is not None:
         start = "use" if ttl.refresh_on_read else "write"
-        rule = f"expire {duration(ttl.whole_minutes)} after their last {start}"
+        rule = f"expire {format_duration(ttl.whole_minutes)} after their last {start}"
         rule += "" if settings.enforce_default else ", if written with the TTL"
         rule += ", existing ones too" if settings.include_existing else ""
     if ttl.sweep_interval_minutes is None:
@@ -77,9 +77,9 @@ def _store_rule(rules: Rules) -> str:
     return rule
 
 
-def applied(report: ApplyReport, rules: Rules) -> Iterator[str]:
+def describe_apply(report: ApplyReport, rules: Rules) -> Iterator[str]:
     yield f'The policy is in force in the schema "{report.schema_name}".'
-    yield from policy(rules)
+    yield from describe_policy(rules)
     for name, ttl, tables in (
         ("checkpoint", rules.checkpointer.ttl, report.thread_tables),
         ("store", rules.store.ttl, report.store_tables),
@@ -87,41 +87,44 @@ def applied(report: ApplyReport, rules: Rules) -> Iterator[str]:
         if ttl and tables == "Absent":
             yield f"No {name} tables yet: a sweep picks them up after the application's setup()."
     if report.existing_threads and not rules.retention.threads.include_existing:
-        yield f"Not covered: {count(report.existing_threads, 'thread')} from before the policy."
+        threads = count_with_noun(report.existing_threads, "thread")
+        yield f"Not covered: {threads} from before the policy."
     if report.items_given_expiry:
-        yield f"Gave {count(report.items_given_expiry, 'stored item')} an expiry."
+        yield f"Gave {count_with_noun(report.items_given_expiry, 'stored item')} an expiry."
 
 
-def swept(report: SweepReport) -> Iterator[str]:
+def describe_sweep(report: SweepReport) -> Iterator[str]:
     noun = "thread" if report.target == "threads" else "store item"
     if report.stopped in _NOT_SWEPT and not (report.deleted or report.pruned):
         yield f"No {noun}s swept: {_NOT_SWEPT[report.stopped]}."
     elif report.dry_run:
-        yield f"Dry run: {count(report.backlog, noun)} due, nothing deleted."
+        yield f"Dry run: {count_with_noun(report.backlog, noun)} due, nothing deleted."
     else:
         pruned = f" and pruned {report.pruned:,}" if report.pruned else ""
-        said = [f"Deleted {count(report.deleted, noun)}{pruned} in {report.seconds:.2f} s."]
-        if report.stopped in _CUT_SHORT:
-            said.append(_CUT_SHORT[report.stopped])
+        sentences = [
+            f"Deleted {count_with_noun(report.deleted, noun)}{pruned} in {report.seconds:.2f} s."
+        ]
+        if report.stopped in _STOPPED_EARLY:
+            sentences.append(_STOPPED_EARLY[report.stopped])
         if report.failed:
-            said.append(f"{report.failed:,} could not be handled.")
+            sentences.append(f"{report.failed:,} could not be handled.")
         if report.backlog:
-            said.append(f"{report.backlog:,} still due.")
-        yield " ".join(said)
+            sentences.append(f"{report.backlog:,} still due.")
+        yield " ".join(sentences)
 
 
-def overridden(report: Override) -> Iterator[str]:
-    fate = f"is due at {moment(report.due_at)}" if report.due_at else "never expires"
-    yield f'Thread "{report.thread_id}" {fate}.'
+def describe_override(report: ThreadTTLReport) -> Iterator[str]:
+    action = f"is due at {format_time(report.due_at)}" if report.due_at else "never expires"
+    yield f'Thread "{report.thread_id}" {action}.'
 
 
-def erased(report: Erasure) -> Iterator[str]:
-    yield f"Deleted {count(len(report.deleted), 'thread')}."
+def describe_deletion(report: ThreadDeleteReport) -> Iterator[str]:
+    yield f"Deleted {count_with_noun(len(report.deleted), 'thread')}."
     for thread_id in report.not_found:
         yield f'Nothing was stored for "{thread_id}".'
 
 
-def released(report: Released) -> Iterator[str]:
+def describe_uninstall(report: UninstallReport) -> Iterator[str]:
     for schema in report.schemas:
         yield f'Removed the policy and its triggers from the schema "{schema}".'
     if not report.schemas:

@@ -1,4 +1,4 @@
-"""Values as people read them, and other people's text made safe to show."""
+"""Values as people read them, and untrusted text made safe to show."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 
 def printable(text: str) -> str:
-    """Spell out control characters, so that a thread's name can't drive the terminal."""
+    """Escape control characters, so that a thread's name can't control the terminal."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
@@ -26,18 +26,18 @@ def without_passwords(message: str) -> str:
     return message
 
 
-def count(number: int, noun: str) -> str:
+def count_with_noun(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def duration(minutes: float) -> str:
-    """In the largest unit that says it exactly, so that a wrong TTL stands out."""
+def format_duration(minutes: float) -> str:
+    """In the largest unit that is exact, so that a wrong TTL stands out."""
     for unit, length in (("day", 1440), ("hour", 60), ("minute", 1)):
         if minutes >= length and minutes % length == 0:
-            return count(int(minutes // length), unit)
+            return count_with_noun(int(minutes // length), unit)
     return f"{minutes:.10g} minutes"
 
 
-def words(name: str) -> str:
+def camel_case_to_words(name: str) -> str:
     """`BeforePolicy` as `before policy`."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower().replace("ttl", "TTL")
