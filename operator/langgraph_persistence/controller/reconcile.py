@@ -33,6 +33,7 @@ from langgraph_persistence.manifests.job import Image
 from langgraph_persistence.spec.database import External
 from langgraph_persistence.spec.resource import Persistence
 from langgraph_persistence.spec.status import DatabaseStatus, Status
+from langgraph_persistence.spec.validation_messages import describe_errors
 
 RESYNC_SECONDS = 30
 """No watch tells of an overdue sweep or of a change to a user's Secret."""
@@ -131,11 +132,5 @@ class Reconciler:
 
 
 def _describe(error: ValidationError) -> str:
-    faults = (
-        ".".join(map(str, fault["loc"]))
-        + (" is not a known field" if fault["type"] == "extra_forbidden" else f": {fault['msg']}")
-        for fault in error.errors()
-    )
-    return (
-        f"{'; '.join(faults)}. Correct the resource; until then the previous spec stays in force."
-    )
+    errors = describe_errors(error, Persistence, noun="field")
+    return f"{errors}. Correct the resource; until then the previous spec stays in force."

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
-from langgraph_persistence.cli.input import complaints
 from langgraph_persistence.cli.output.result import bad_input
+from langgraph_persistence.spec import validation_messages
 from langgraph_persistence.spec.policy import Clock, Policy, Rules
 from langgraph_persistence.spec.ttl import Lifetime
 
@@ -64,17 +64,19 @@ def policy_from_environment() -> Policy | None:
     try:
         return Policy.model_validate_json(given)
     except ValidationError as error:
-        raise bad_input(f"LGPERSIST_POLICY: {complaints.explain(error, Policy)}") from None
+        raise bad_input(
+            f"LGPERSIST_POLICY: {validation_messages.describe_errors(error, Policy)}"
+        ) from None
 
 
 def parse_minutes(name: str, given: str) -> float:
     try:
         return TypeAdapter[float](Lifetime).validate_python(float(given))
     except ValidationError as error:
-        advice = complaints.advice_on_minutes(error.errors()[0])
+        advice = validation_messages.advice_on_minutes(error.errors()[0])
     except ValueError:
-        advice = complaints.GIVE_MINUTES
-    raise bad_input(f"{name} is {complaints.quote(given)}; {advice}")
+        advice = validation_messages.GIVE_MINUTES
+    raise bad_input(f"{name} is {validation_messages.format_value(given)}; {advice}")
 
 
 def check_utf8(what: str, *values: str) -> None:

@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from langgraph_persistence.cli.input import documents
-from langgraph_persistence.cli.input.complaints import closest, dotted
 from langgraph_persistence.cli.input.documents import KeyPath, ParsedMapping
 from langgraph_persistence.spec.ttl import StoreTTL, ThreadTTL
+from langgraph_persistence.spec.validation_messages import closest, format_path
 
 _SECTIONS = ("checkpointer", "store")
 _TTL_KEYS = {"ttl", *ThreadTTL.model_fields, *StoreTTL.model_fields}
@@ -56,7 +56,7 @@ def _misplaced_keys_in(
     for key, value in block.items():
         if key in wanted or key in _NOT_ABOUT_TTL:
             continue
-        path = dotted((*parent, key))
+        path = format_path((*parent, key))
         holds_ttl = isinstance(value, dict) and not _TTL_KEYS.isdisjoint(value)
         if meant := closest(str(key), wanted, 0.5 if holds_ttl else 0.75):
             yield f"{path} is not a known key; write {meant}"

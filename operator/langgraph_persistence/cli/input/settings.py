@@ -5,9 +5,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from langgraph_persistence.cli.input import complaints, documents, files, langgraph_json
+from langgraph_persistence.cli.input import documents, files, langgraph_json
 from langgraph_persistence.cli.input.documents import KeyPath
 from langgraph_persistence.cli.output.result import bad_input, warn
+from langgraph_persistence.spec import validation_messages
 from langgraph_persistence.spec.policy import Rules
 from langgraph_persistence.spec.resource import API_VERSION, KIND, Persistence
 
@@ -91,11 +92,13 @@ def _from_langgraph_json(source: str, document: documents.ParsedMapping) -> Sett
 
 def _refuse_repeated_keys(source: str, paths: Iterator[KeyPath]) -> None:
     if path := next(paths, None):
-        raise bad_input(f"{source}: {complaints.dotted(path)} is given twice; keep one")
+        raise bad_input(
+            f"{source}: {validation_messages.format_path(path)} is given twice; keep one"
+        )
 
 
 def _validate(source: str, model: type[M], data: Any) -> M:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        raise bad_input(f"{source}: {complaints.explain(error, model)}") from None
+        raise bad_input(f"{source}: {validation_messages.describe_errors(error, model)}") from None

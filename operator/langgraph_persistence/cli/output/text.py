@@ -5,15 +5,12 @@ import re
 import sys
 from pathlib import PurePath
 
+from langgraph_persistence.spec.validation_messages import may_hold_password
+
 
 def printable(text: str) -> str:
     """Escape control characters, so that a thread's name can't control the terminal."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-
-
-def may_hold_password(text: str) -> bool:
-    """As in `user:secret@host` or `password=secret`."""
-    return "@" in text.partition(":")[2] or bool(re.search(r"(?i)password\s*=", text))
 
 
 def without_passwords(message: str) -> str:

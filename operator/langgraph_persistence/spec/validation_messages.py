@@ -1,4 +1,7 @@
-"""Validation errors, reworded to name the key, show its value and say what to write instead."""
+"""Validation errors, reworded to name the key, show its value and say what to write instead.
+
+The command line prints these, and the controller puts them in a resource's status.
+"""
 
 import difflib
 import json
@@ -9,13 +12,12 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from langgraph_persistence.cli.output import text
 from langgraph_persistence.spec.ttl import MAX_MINUTES
 
 GIVE_MINUTES = "give minutes as a number (30 days = 43200)"
 
-_MOST_SHOWN = 3
-_LONGEST_VALUE = 40
+_MAX_ERRORS_SHOWN = 3
+_MAX_VALUE_LENGTH = 40
 _ADVICE = {
     "bool_type": "give true or false, without quotes",
     "int_type": "give a whole number",
@@ -26,13 +28,14 @@ _ADVICE = {
 }
 
 
-def explain(error: ValidationError, model: type[BaseModel]) -> str:
+def describe_errors(error: ValidationError, model: type[BaseModel], noun: str = "key") -> str:
+    """`noun` is the reader's word for a key. Kubernetes says "field"."""
     # A misspelt key comes first: it is also the cause of the "missing" one.
     errors = sorted(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-    said = [_one(each, model) for each in errors[:_MOST_SHOWN]]
-    if len(errors) > _MOST_SHOWN:
-        said.append(f"And {len(errors) - _MOST_SHOWN} more")
-    return ". ".join(said)
+    messages = [_describe_error(each, model, noun) for each in errors[:_MAX_ERRORS_SHOWN]]
+    if len(errors) > _MAX_ERRORS_SHOWN:
+        messages.append(f"And {len(errors) - _MAX_ERRORS_SHOWN} more")
+    return ". ".join(messages)
 
 
 def advice_on_minutes(error: ErrorDetails) -> str:
@@ -47,17 +50,22 @@ def advice_on_minutes(error: ErrorDetails) -> str:
     return GIVE_MINUTES
 
 
-def quote(value: Any) -> str:
+def format_value(value: Any) -> str:
     if isinstance(value, dict | list):
         return "a block" if isinstance(value, dict) else "a list"
-    if isinstance(value, str) and text.may_hold_password(value):
+    if isinstance(value, str) and may_hold_password(value):
         return "text that may hold a password"
     return _shorten(json.dumps(value, ensure_ascii=False, default=str))
 
 
-def dotted(path: Sequence[Any]) -> str:
+def format_path(path: Sequence[Any]) -> str:
     keys = (str(key) for key in path)
-    return ".".join("(hidden)" if text.may_hold_password(key) else _shorten(key) for key in keys)
+    return ".".join("(hidden)" if may_hold_password(key) else _shorten(key) for key in keys)
+
+
+def may_hold_password(text: str) -> bool:
+    """As in `user:secret@host` or `password=secret`."""
+    return "@" in text.partition(":")[2] or bool(re.search(r"(?i)password\s*=", text))
 
 
 def closest(key: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
@@ -67,30 +75,30 @@ def closest(key: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
 
 
 def _shorten(value: str) -> str:
-    return value if len(value) <= _LONGEST_VALUE else value[:_LONGEST_VALUE] + "..."
+    return value if len(value) <= _MAX_VALUE_LENGTH else value[:_MAX_VALUE_LENGTH] + "..."
 
 
-def _one(error: ErrorDetails, model: type[BaseModel]) -> str:
+def _describe_error(error: ErrorDetails, model: type[BaseModel], noun: str) -> str:
     path, kind = error["loc"], error["type"]
-    said = error["msg"].removeprefix("Value error, ")
+    message = error["msg"].removeprefix("Value error, ")
     if not path:
-        return said
+        return message
     if kind == "missing":
-        return f"{dotted(path)} is missing"
+        return f"{format_path(path)} is missing"
     if kind in ("extra_forbidden", "invalid_key"):
         known = _keys_at(model, path[:-1])
         meant = closest(str(path[-1]), known)
-        hint = f"write {meant}" if meant else f"the keys here are {', '.join(known)}"
-        return f"{dotted(path)} is not a known key" + (f"; {hint}" if known else "")
+        hint = f"write {meant}" if meant else f"the {noun}s here are {', '.join(known)}"
+        return f"{format_path(path)} is not a known {noun}" + (f"; {hint}" if known else "")
     if kind == "value_error":
-        return f"{dotted(path)}: {said}"
+        return f"{format_path(path)}: {message}"
     if path[-1] in ("default_ttl", "sweep_interval_minutes"):
         advice = advice_on_minutes(error)
     elif path == ("metadata", "name"):
         advice = "give up to 63 lower-case letters, digits and dashes, with a letter first"
     else:
-        advice = _ADVICE.get(kind, "it " + said.partition(" ")[2])
-    return f"{dotted(path)} is {quote(error['input'])}; {advice}"
+        advice = _ADVICE.get(kind, "it " + message.partition(" ")[2])
+    return f"{format_path(path)} is {format_value(error['input'])}; {advice}"
 
 
 def _keys_at(model: type[BaseModel], path: Sequence[str | int]) -> list[str]:
