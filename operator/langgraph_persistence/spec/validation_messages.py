@@ -3,15 +3,15 @@
 The command line prints these, and the controller puts them in a resource's status.
 """
 
-import difflib
 import json
 import re
-from collections.abc import Iterable, Sequence
-from typing import Any, get_args
+from collections.abc import Sequence
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from langgraph_persistence.spec import key_hints
 from langgraph_persistence.spec.ttl import MAX_MINUTES
 
 GIVE_MINUTES = "give minutes as a number (30 days = 43200)"
@@ -68,12 +68,6 @@ def may_hold_password(text: str) -> bool:
     return "@" in text.partition(":")[2] or bool(re.search(r"(?i)password\s*=", text))
 
 
-def closest(key: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
-    by_lower = {name.lower(): name for name in names}
-    matches = difflib.get_close_matches(_shorten(key).lower(), by_lower, 1, cutoff)
-    return by_lower[matches[0]] if matches else None
-
-
 def _shorten(value: str) -> str:
     return value if len(value) <= _MAX_VALUE_LENGTH else value[:_MAX_VALUE_LENGTH] + "..."
 
@@ -86,10 +80,11 @@ def _describe_error(error: ErrorDetails, model: type[BaseModel], noun: str) -> s
     if kind == "missing":
         return f"{format_path(path)} is missing"
     if kind in ("extra_forbidden", "invalid_key"):
-        known = _keys_at(model, path[:-1])
-        meant = closest(str(path[-1]), known)
-        hint = f"write {meant}" if meant else f"the {noun}s here are {', '.join(known)}"
-        return f"{format_path(path)} is not a known {noun}" + (f"; {hint}" if known else "")
+        hint = key_hints.suggest(model, path, error["input"])
+        if not hint and (known := key_hints.known_keys(model, path[:-1])):
+            names = (f"{key} (in minutes)" if key == "default_ttl" else key for key in known)
+            hint = f"the {noun}s here are {', '.join(names)}"
+        return f"{format_path(path)} is not a known {noun}" + (f"; {hint}" if hint else "")
     if kind == "value_error":
         return f"{format_path(path)}: {message}"
     if path[-1] in ("default_ttl", "sweep_interval_minutes"):
@@ -98,15 +93,12 @@ def _describe_error(error: ErrorDetails, model: type[BaseModel], noun: str) -> s
         advice = "give up to 63 lower-case letters, digits and dashes, with a letter first"
     else:
         advice = _ADVICE.get(kind, "it " + message.partition(" ")[2])
+    if path[-1] == "strategy" and _asks_to_keep_last(error["input"]):
+        advice += f"; {key_hints.KEEP_LATEST_HINT}"
     return f"{format_path(path)} is {format_value(error['input'])}; {advice}"
 
 
-def _keys_at(model: type[BaseModel], path: Sequence[str | int]) -> list[str]:
-    fields = {field.alias or name: field.annotation for name, field in model.model_fields.items()}
-    if not path:
-        return list(fields)
-    annotation = fields.get(str(path[0]))
-    for inner in (annotation, *get_args(annotation)):
-        if isinstance(inner, type) and issubclass(inner, BaseModel):
-            return _keys_at(inner, [key for key in path[1:] if isinstance(key, str)])
-    return []
+def _asks_to_keep_last(strategy: Any) -> bool:
+    """As `keep_last_5` and `{keep_last: 5}` do."""
+    texts = strategy if isinstance(strategy, dict) else [strategy]
+    return any(key_hints.asks_to_keep_last(str(text)) for text in texts)
