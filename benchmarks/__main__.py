@@ -39,7 +39,8 @@ def main() -> None:
             server.drop_database(uri)
 
         if "triggers" in options.only:
-            triggers.run(server.create_database(), server.create_database(), 1500)
+            with new_lab() as plain, new_lab() as watched, new_lab() as source:
+                triggers.run(plain, watched, source, options.rounds)
         if "threads" in options.only:
             for count in sorted(options.threads):
                 with new_lab() as lab:

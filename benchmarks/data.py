@@ -14,7 +14,7 @@ from langgraph.store.postgres import PostgresStore
 from psycopg.rows import DictRow
 
 from benchmarks.lab import connect
-from langgraph_persistence.retention.layout import THREAD_TABLES
+from langgraph_persistence.retention.install.layout import THREAD_TABLES
 
 DAYS = 100
 """Threads are spread evenly over this many days, so a TTL of 99 days makes 1% of them due."""

@@ -6,7 +6,7 @@ from typing import Any
 from benchmarks import data, floor, peers
 from benchmarks.lab import Lab, connect, lgpersist
 from benchmarks.race import race
-from langgraph_persistence.retention.queries import Queries
+from langgraph_persistence.retention.connection.queries import Queries
 
 _DELETERS = {
     "scan on checkpoint_id": peers.scan_ids,
@@ -55,6 +55,8 @@ def run(lab: Lab, count: int, rounds: int) -> dict[str, dict[str, float]]:
 
     results = {}
     for work, (strategy, percent, others) in WORK.items():
+        # Switched off and on, includeExisting acts at once, and not after a day.
+        lgpersist("apply", "-", uri=lab.uri, spec={})
         lgpersist("apply", "-", uri=lab.uri, spec=spec(strategy, percent))
         _order_ledger_by_age(lab)
         days = data.DAYS - percent
@@ -86,7 +88,7 @@ def huge_thread(lab: Lab, checkpoints: int) -> None:
 
 def _order_ledger_by_age(lab: Lab) -> None:
     """The order that the triggers make it in, and that the peers' expiry table has."""
-    ledger = Queries("public").names["ledger"]
+    ledger = Queries("public").name("ledger")
     with connect(lab.uri) as connection:
         connection.execute(f"CLUSTER {ledger} USING {ledger.split('.')[1]}_check_at_idx")
     lab.settle()

@@ -1,7 +1,6 @@
 """An application and its retention, on one real database."""
 
 import asyncio
-import time
 from contextlib import ExitStack
 from datetime import timedelta
 
@@ -12,9 +11,9 @@ from psycopg import sql
 from psycopg.rows import dict_row
 
 from langgraph_persistence import retention
-from langgraph_persistence.retention.layout import THREAD_TABLES
+from langgraph_persistence.retention.connection.queries import Queries
+from langgraph_persistence.retention.install.layout import THREAD_TABLES
 from langgraph_persistence.retention.pace import silent
-from langgraph_persistence.retention.queries import Queries
 from langgraph_persistence.spec.policy import Policy
 from tests.retention.graphs import chain, say, thread
 
@@ -129,7 +128,7 @@ class Retention:
 
     def __init__(self, uri, schema=None):
         self.database = retention.Database(uri, schema)
-        self.names = Queries(schema or "public").names
+        self.name = Queries(schema or "public").name
 
     def apply(self, *args, take_over=False, progress=silent, **kwargs):
         wanted = policy(*args, **kwargs)
@@ -141,10 +140,10 @@ class Retention:
         return asyncio.run(retention.sweep(self.database, target, **options))
 
     def report(self, proposed=None, **options):
-        return asyncio.run(retention.report(self.database, proposed, **options))
+        return asyncio.run(retention.inventory(self.database, proposed, **options))
 
     def set_ttl(self, *args):
-        return asyncio.run(retention.set_thread_ttl(self.database, *args))
+        return asyncio.run(retention.set_thread_ttl(self.database, *args))[0]
 
     def erase(self, *thread_ids):
         return asyncio.run(retention.delete_threads(self.database, thread_ids))
@@ -153,23 +152,23 @@ class Retention:
         return asyncio.run(retention.uninstall(self.database))
 
     def ledger_size(self):
-        with psycopg.connect(self.database.url) as connection:
-            return connection.execute(f"SELECT count(*) FROM {self.names['ledger']}").fetchone()[0]
+        with psycopg.connect(self.database.uri) as connection:
+            return connection.execute(f"SELECT count(*) FROM {self.name('ledger')}").fetchone()[0]
 
     def wait(self, minutes):
         """Moves every stored time back, in our tables and in LangGraph's, as if time had passed."""
-        time.sleep(0.02)  # A connection's lease on a thread cannot be moved.
         by = sql.Literal(timedelta(minutes=minutes)).as_string()
         schema = sql.Identifier(self.database.schema or "public").as_string()
-        ours = [self.names[name] for name in ("ledger", "policy", "history")]
-        with psycopg.connect(self.database.url) as connection:
+        ours = [self.name(name) for name in ("ledger", "policy", "history")]
+        with psycopg.connect(self.database.uri) as connection:
             for table in [*ours, f"{schema}.store"]:
                 if times := _columns(connection, table, "timestamptz"):
                     moves = ", ".join(f"{name} = {name} - {by}" for name in times)
-                    connection.execute(
-                        f"ALTER TABLE {table} DISABLE TRIGGER USER; UPDATE {table} SET {moves};"
-                        f"ALTER TABLE {table} ENABLE TRIGGER USER"
-                    )
+                    update = f"UPDATE {table} SET {moves}"
+                    if table not in ours:
+                        switch = f"ALTER TABLE {table} {{}} TRIGGER USER"
+                        update = f"{switch.format('DISABLE')}; {update}; {switch.format('ENABLE')}"
+                    connection.execute(update)
             if _columns(connection, f"{schema}.checkpoints", "jsonb"):
                 connection.execute(
                     f"UPDATE {schema}.checkpoints SET checkpoint = checkpoint || "

@@ -2,13 +2,12 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
-from pathlib import Path
 
 import psycopg
 import pytest
 
-from langgraph_persistence.retention import objects
 from langgraph_persistence.retention.batches import Sweeper
+from langgraph_persistence.retention.connection.queries import FOLDER
 from langgraph_persistence.spec.errors import ProblemError
 from tests.retention.harness import DAY, policy
 
@@ -128,7 +127,7 @@ def test_suspended_policy_deletes_nothing(app, retention, expired):
 
 def test_new_policy_stops_a_running_sweep(app, retention, expired, monkeypatch):
     # One connection, so that no batch is open while this test holds up the event loop.
-    monkeypatch.setattr(Sweeper, "call_for_help", lambda sweeper: None)
+    monkeypatch.setattr(Sweeper, "start_second_connection", lambda sweeper: None)
 
     def correct_the_ttl(*_):
         with ThreadPoolExecutor() as pool:
@@ -192,14 +191,14 @@ def test_uninstall_removes_our_objects_and_no_row(app, retention):
 
 
 def test_released_migrations_never_change():
-    folder = Path(objects.__file__).parent / "sql" / "migrations"
-    digests = {file.stem: sha256(file.read_bytes()).hexdigest()[:12] for file in folder.iterdir()}
+    released = [FOLDER / "migrations" / "1.sql"]
+    digests = {file.stem: sha256(file.read_bytes()).hexdigest()[:12] for file in released}
     assert digests == {"1": "d45e90d1d0dc"}
 
 
 def test_database_of_a_later_release_is_refused(app, retention):
     retention.apply(HOUR)
-    app.sql(f"UPDATE {retention.names['policy']} SET format = format + 1")
+    app.sql(f"UPDATE {retention.name('policy')} SET format = format + 1")
     with pytest.raises(ProblemError, match="upgrade lgpersist"):
         retention.sweep()
 
@@ -207,8 +206,8 @@ def test_database_of_a_later_release_is_refused(app, retention):
 def test_sweep_replaces_the_trigger_functions_of_another_release(app, retention):
     retention.apply(HOUR)
     app.sql(
-        f"UPDATE {retention.names['policy']} SET functions_digest = 'other';"
-        f"CREATE OR REPLACE FUNCTION {retention.names['on_part']}() RETURNS trigger "
+        f"UPDATE {retention.name('policy')} SET functions_digest = 'other';"
+        f"CREATE OR REPLACE FUNCTION {retention.name('on_part')}() RETURNS trigger "
         "LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'"
     )
     retention.sweep()

@@ -13,7 +13,7 @@ from devkit.postgres import Postgres, hand_to_server, server_user
 from devkit.processes import Daemon, free_ports
 from langgraph_persistence.spec.errors import ProblemError
 from tests.retention.graphs import chain, delta_state, say, thread
-from tests.retention.harness import App, Retention, policy
+from tests.retention.harness import DAY, App, Retention, policy
 
 HOUR = {"default_ttl": 60, "sweep_interval_minutes": 5}
 
@@ -33,6 +33,7 @@ def use_every_feature(app, retention):
     assert retention.report().threads.due == retention.sweep().pruned == 301
     assert retention.report().store.due == retention.sweep("store").deleted == 2
     retention.apply(HOUR, **settings)
+    retention.wait(DAY)
     assert retention.sweep().deleted == 301
     assert retention.erase("earlier") == ["earlier"]
     assert app.threads() == set()
@@ -153,9 +154,9 @@ def test_second_role_gets_its_own_objects_and_cannot_touch_the_firsts(
         admin.execute(f"GRANT CREATE ON SCHEMA langgraph_ttl TO {role}")
         use_every_feature(theirs, Retention(uri, "theirs"))
         app.turn("t")
-        assert theirs.sql(f"TABLE {retention.names['ledger_view']}") == []
+        assert theirs.sql(f"TABLE {retention.name('ledger_view')}") == []
         with pytest.raises(psycopg.errors.InsufficientPrivilege):
-            theirs.sql(f"SELECT undated_example FROM {retention.names['policy']}")
+            theirs.sql(f"SELECT undated_example FROM {retention.name('policy')}")
         with pytest.raises(ProblemError, match="GRANT app_"):
             Retention(uri, "public").sweep()
 

@@ -18,7 +18,7 @@ COLUMNS = {
 }
 
 
-def random_namespace(dice):
+def random_namespace(dice, is_root):
     """Forks, gaps and loops, any format, and any mix of the signs of a DeltaChannel."""
 
     def some(choices, chance):
@@ -26,7 +26,7 @@ def random_namespace(dice):
 
     ids = [f"c{number}" for number in range(9)]
     delta, stores = dice.choice([0, 0.1, 0.7]), dice.choice([0.1, 0.5])
-    for number, id_ in enumerate(ids[: dice.randint(0, 8)]):
+    for number, id_ in enumerate(ids[: dice.randint(int(is_root), 8)]):
         parent = dice.choice([ids[number - 1]] * 10 + [dice.choice(ids), None])
         checkpoint = {
             "v": dice.choice([1, 3, 4, 4]),
@@ -68,11 +68,12 @@ def test_random_rows_are_left_as_langgraphs_prune_leaves_them(app, retention):
         (table, f"t{number}", namespace, *row)
         for number in range(800)
         for namespace in ("", "remembering", "call:1", "call:1|nested:2")
-        for table, row in random_namespace(dice)
+        for table, row in random_namespace(dice, namespace == "")
     ]
     load(app, rows)
+    # These checkpoints have no time, so each counts as written when it is first seen.
+    retention.apply(KEEP_LATEST)
     retention.wait(61)
-    app.sql(f"UPDATE {retention.names['ledger']} SET state = 'live'")
     expected = oracle.prune()
     assert retention.sweep().failed == 0
     assert app.rows() == expected
@@ -112,9 +113,9 @@ def test_huge_thread_that_the_planner_takes_for_a_tiny_one_is_not_read_over_and_
         retention.set_ttl("huge", 1)
 
         def sweep_when_due():
-            times = "check_at, written_at, own_since, swept_at"
+            times = "check_at, written_at, override_set_at, removed_at"
             app.sql(
-                f"UPDATE {retention.names['ledger']} SET ({times}) = (SELECT t, t, t, t "
+                f"UPDATE {retention.name('ledger')} SET ({times}) = (SELECT t, t, t, t "
                 "FROM CAST('2020-01-01' AS timestamptz) AS t) WHERE thread_id = 'huge'"
             )
             return retention.sweep().pruned

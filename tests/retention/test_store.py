@@ -98,7 +98,7 @@ def test_vectors_go_with_their_items_over_many_batches(app, retention):
 
 def test_new_policy_stops_a_running_sweep(app, retention, monkeypatch):
     # One connection, so that no batch is open while this test holds up the event loop.
-    monkeypatch.setattr(Sweeper, "call_for_help", lambda sweeper: None)
+    monkeypatch.setattr(Sweeper, "start_second_connection", lambda sweeper: None)
 
     def suspend(*_):
         with ThreadPoolExecutor() as pool:
@@ -168,7 +168,7 @@ def test_include_existing_counts_from_when_it_is_switched_on(app, retention):
     assert sweep_after(retention, 2).deleted == 250
 
 
-def test_policy_that_overtakes_include_existing_gives_its_own_ttl_to_the_rest(app, retention):
+def test_overtaken_apply_fails_and_the_newer_policy_gives_its_ttl_to_the_rest(app, retention):
     def overtake(*_):
         with ThreadPoolExecutor() as pool:
             longer = HOUR | {"default_ttl": DAY}
@@ -177,7 +177,10 @@ def test_policy_that_overtakes_include_existing_gives_its_own_ttl_to_the_rest(ap
     store = app.store()
     for number in range(150):
         store.put(USER, str(number), {})
-    given = retention.apply(store=HOUR, for_store=INCLUDE, progress=overtake).items_given_expiry
+    with pytest.raises(ProblemError, match="replaced by .* before it had reached all") as raised:
+        retention.apply(store=HOUR, for_store=INCLUDE, progress=overtake)
+    assert raised.value.problem.reason == "PolicySuperseded"
+    given = app.value("SELECT count(*) FROM store WHERE ttl_minutes = 60")
     assert 0 < given < 150
     assert sweep_after(retention, 61).deleted == given
     assert sweep_after(retention, DAY).deleted == 150 - given

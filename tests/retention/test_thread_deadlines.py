@@ -42,7 +42,11 @@ def test_all_of_a_thread_goes_at_once_with_late_rows_pending_writes_and_subgraph
     assert app.value("SELECT count(DISTINCT checkpoint_ns) FROM checkpoint_writes") == 2
     retention.wait(11)
     assert retention.sweep().deleted == 1
-    assert app.threads() == set()
+    # It waited at an interrupt, so an empty checkpoint stands in for it for a week.
+    assert [len(rows) for rows in app.rows().values()] == [1, 0, 0]
+    assert not any(app.state("t").values())
+    retention.wait(7 * DAY)
+    assert (retention.sweep().deleted, app.threads()) == (0, set())
 
 
 @pytest.mark.parametrize(("settings", "left"), [({}, set()), (LAST_ACTIVITY, {"t"})])

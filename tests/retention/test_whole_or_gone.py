@@ -10,8 +10,8 @@ from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.types import Command
 
 from devkit.processes import wait_until
-from langgraph_persistence.retention import database
-from langgraph_persistence.retention.database import Session
+from langgraph_persistence.retention.connection import session
+from langgraph_persistence.retention.connection.session import Session
 from langgraph_persistence.spec.errors import ProblemError
 from tests.retention.graphs import ask, call, chain, delta_state, fan_out, say, thread
 from tests.retention.harness import DAY
@@ -88,7 +88,7 @@ def test_resumed_interrupt_that_outlives_its_thread_fails(app, retention, durabi
     graph.invoke({"profile": GOLD}, thread("t"), durability=durability)
     with refused():
         graph.invoke(Command(resume="yes"), thread("t"), durability=durability)
-    assert app.state("t") == {}
+    assert not any(app.state("t").values())
 
 
 @modes
@@ -234,28 +234,21 @@ def test_thread_with_an_uncommitted_write_waits(app, retention):
     assert app.state("t") == {"log": ["hi", "hello", "late"], "profile": GOLD}
 
 
-def test_uncommitted_write_under_a_lease_holds_off_sweeps_and_erasure(app, retention, monkeypatch):
-    def write(connection):
-        config = thread("t", checkpoint_ns="", checkpoint_id="next")
-        PostgresSaver(connection).put_writes(config, [("log", ["late"])], str(uuid.uuid4()))
-
+def test_uncommitted_write_that_changes_no_ledger_row_holds_off_sweeps_and_erasure(
+    app, retention, monkeypatch
+):
     retention.apply({"default_ttl": 60})
     app.turn("t")
+    app.sql(f"UPDATE {retention.name('ledger')} SET written_at = now() + '5 s'")
     writer = app.connect(autocommit=False)
-
-    def write_without_touching_the_ledger():
-        for _ in range(2):
-            writer.commit()
-            write(writer)
-        ledger = retention.names["ledger"]
-        return not app.value("SELECT count(*) FROM pg_locks WHERE relation = %s::regclass", ledger)
-
-    # A write rides on a lease only if it follows another within milliseconds.
-    wait_until(write_without_touching_the_ledger, "a write under a lease")
+    config = thread("t", checkpoint_ns="", checkpoint_id="next")
+    PostgresSaver(writer).put_writes(config, [("log", ["late"])], str(uuid.uuid4()))
+    changed = "SELECT count(*) FROM pg_locks WHERE relation = %s::regclass AND mode ~ 'Exclusive'"
+    assert app.value(changed, retention.name("ledger")) == 0
     retention.wait(61)
     assert retention.sweep().deleted == 0
-    monkeypatch.setattr(database, "PATIENCE_SECONDS", 0.2)
-    with pytest.raises(ProblemError, match="being written"):
+    monkeypatch.setattr(session, "PATIENCE_SECONDS", 0.2)
+    with pytest.raises(ProblemError, match="a long transaction"):
         retention.erase("t")
     writer.commit()
     assert (retention.sweep().deleted, app.threads()) == (1, set())
@@ -266,10 +259,10 @@ def test_import_of_many_threads_in_one_transaction_needs_no_lock_for_each(app, r
     retention.apply({"default_ttl": 60})
     with app.connection.transaction():
         app.sql(
-            "INSERT INTO checkpoint_blobs SELECT n / 2, '', 'channel', n, 'empty' "
-            "FROM generate_series(0, 19999) AS n"
+            "INSERT INTO checkpoints (thread_id, checkpoint_id, checkpoint) "
+            "SELECT n / 2, n, '{}' FROM generate_series(0, 19999) AS n"
         )
-        assert app.value("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'") < 2000
+        assert app.value("SELECT count(*) FROM pg_locks WHERE pid = pg_backend_pid()") < 100
     assert retention.ledger_size() == 10_001
 
 
@@ -281,12 +274,12 @@ def test_write_that_arrives_while_its_thread_is_being_deleted_is_refused(
     retention.wait(61)
     call, runs = Session.call, []
 
-    async def write_before_deleting(session, name, *args):
-        if name == "delete":
+    async def write_before_deleting(self, name, *args):
+        if name == "delete_threads":
             runs.append(pool.submit(app.turn, "t"))
             while not app.value("SELECT count(*) FROM pg_locks WHERE NOT granted"):
                 assert not runs[0].done()
-        return await call(session, name, *args)
+        return await call(self, name, *args)
 
     monkeypatch.setattr(Session, "call", write_before_deleting)
     with ThreadPoolExecutor() as pool:

@@ -1,18 +1,21 @@
 """All that runs against PostgreSQL: installing a policy, sweeping under it, and reporting."""
 
-from langgraph_persistence.retention.control import delete_threads, set_thread_ttl, uninstall
-from langgraph_persistence.retention.database import Database
-from langgraph_persistence.retention.install import apply
-from langgraph_persistence.retention.inventory import report
+from langgraph_persistence.retention.connection.session import Database
+from langgraph_persistence.retention.install.objects import script
+from langgraph_persistence.retention.install.uninstall import uninstall
+from langgraph_persistence.retention.install_policy import apply
 from langgraph_persistence.retention.pace import Progress
-from langgraph_persistence.retention.sweeps import sweep
+from langgraph_persistence.retention.report.inventory import inventory
+from langgraph_persistence.retention.run_sweep import sweep
+from langgraph_persistence.retention.threads.commands import delete_threads, set_thread_ttl
 
 __all__ = [
     "Database",
     "Progress",
     "apply",
     "delete_threads",
-    "report",
+    "inventory",
+    "script",
     "set_thread_ttl",
     "sweep",
     "uninstall",

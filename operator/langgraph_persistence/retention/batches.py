@@ -9,8 +9,9 @@ from typing import Any, ClassVar, TypeVar
 
 import asyncpg
 
-from langgraph_persistence.retention import diagnosis
-from langgraph_persistence.retention.database import Session
+from langgraph_persistence.retention.connection import errors
+from langgraph_persistence.retention.connection.session import Session
+from langgraph_persistence.retention.install.layout import Layout
 from langgraph_persistence.retention.pace import Budget, Pace, Progress
 from langgraph_persistence.spec.errors import ProblemError
 from langgraph_persistence.spec.policy import Rules
@@ -28,6 +29,7 @@ class Sweeper(ABC):
     """One sweep of what was due when `report` started, under the policy numbered `serial`."""
 
     session: Session
+    layout: Layout
     rules: Rules
     serial: int
     report: SweepReport
@@ -37,7 +39,7 @@ class Sweeper(ABC):
     limit: float = field(default=math.inf, init=False)
     first_failure: str | None = field(default=None, init=False)
     _reserved: int = field(default=0, init=False)
-    _assistant: asyncio.Task[None] | None = field(default=None, init=False)
+    _second_connection: asyncio.Task[None] | None = field(default=None, init=False)
 
     pace: ClassVar[Pace]
     tables: ClassVar[tuple[str, ...]]
@@ -62,14 +64,17 @@ class Sweeper(ABC):
     async def run(self) -> None:
         try:
             await self._work(self.session)
-            if self._assistant:
-                await self._assistant
+            if self._second_connection:
+                await self._second_connection
         finally:
-            if self._assistant:
-                self._assistant.cancel()
+            if self._second_connection:
+                self._second_connection.cancel()
+                self._second_connection = None
 
-    def call_for_help(self) -> None:
-        self._assistant = self._assistant or asyncio.create_task(self._assist())
+    def start_second_connection(self) -> None:
+        self._second_connection = self._second_connection or asyncio.create_task(
+            self._work_on_second_connection()
+        )
 
     def may_go_on(self) -> bool:
         if self.report.stopped == Stop.DONE:
@@ -92,20 +97,25 @@ class Sweeper(ABC):
         try:
             return await work()
         except asyncpg.PostgresError as error:
-            if not diagnosis.concerns_one_row(error):
+            if not errors.concerns_one_row(error):
                 raise
             if size > 1:
                 raise _ObstacleError from None
             await session.connection.execute("ROLLBACK TO attempt")
             return error
 
-    def keep(self, what: str, error: Exception) -> None:
+    async def note_failure(self, session: Session, what: str, error: Exception) -> None:
         """Notes why something stays. Being in use is no fault: it only adds to the backlog."""
-        if not diagnosis.is_busy(error):
-            self.report.failed += 1
-            self.first_failure = self.first_failure or f"{what}: {diagnosis.summary(error)}"
+        if errors.is_busy(error):
+            return
+        self.report.failed += 1
+        if self.first_failure is None:
+            context = getattr(error, "context", None) or ""
+            triggers = await session.rows("session.failed_trigger", context, self.tables)
+            by = "".join(f" (in {trigger[0]})" for trigger in triggers)
+            self.first_failure = f"{what}{by}: {errors.summary(error)}"
 
-    async def _assist(self) -> None:
+    async def _work_on_second_connection(self) -> None:
         database = replace(self.session.database, schema=self.session.schema, connect_wait=0)
         connected = False
         try:

@@ -3,7 +3,7 @@
 from pydantic import AwareDatetime
 
 from langgraph_persistence.spec.policy import Policy
-from langgraph_persistence.spec.reports import Problem, Report
+from langgraph_persistence.spec.reports import DelayedThreads, Problem, Report
 
 
 class Bucket(Report):
@@ -38,7 +38,7 @@ class LargeThread(Report):
     due_at: AwareDatetime | None
 
 
-class ThreadHoldings(Holdings):
+class ThreadHoldings(Holdings, DelayedThreads):
     due_to_prune: int
     """How many of the due threads keep their latest state."""
     without_checkpoint: int

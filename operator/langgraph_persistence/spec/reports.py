@@ -3,6 +3,8 @@
 Kubernetes cuts a termination message at 4096 bytes, so every text and list here is bounded.
 """
 
+from collections.abc import Iterator
+from datetime import UTC
 from enum import StrEnum
 from typing import Literal
 
@@ -66,17 +68,47 @@ class Failure(Report):
 Tables = Literal["Present", "Absent", "Unusable"]
 
 
-class ApplyReport(Report):
+class DelayedThreads(Report):
+    """Threads that an edit of the policy has not reached."""
+
+    longer_ttl_threads: int = 0
+    """Threads that keep the longer TTL that they began with, unless `includeExisting` is set."""
+    grace_threads: int = 0
+    """Threads that an edit under `includeExisting` would end before `graceEndsAt`."""
+    grace_ends_at: AwareDatetime | None = None
+    """Until when those threads are kept, so that a revert saves them."""
+
+    def describe_delays(self, include_existing: str) -> Iterator[str]:
+        """`include_existing` is that setting, as the reader would write it."""
+        if self.longer_ttl_threads:
+            yield (
+                "Threads that keep the longer TTL that they began with: "
+                f"{self.longer_ttl_threads:,}. Set {include_existing} to give them the current one."
+            )
+        if self.grace_ends_at:
+            yield (
+                f"Threads that the last edit would end sooner: {self.grace_threads:,}. "
+                f"It reaches them at {self.grace_ends_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC, "
+                "and a revert before then saves them."
+            )
+
+
+class ThreadCounts(DelayedThreads):
+    """What an apply and a sweep both report, as the scan of the threads last counted it."""
+
+    existing_threads: int = 0
+    """Threads from before the policy, which only `includeExisting` reaches."""
+    warnings: list[Problem] = []
+
+
+class ApplyReport(ThreadCounts):
     """The policy is in force."""
 
     schema_name: str
     thread_tables: Tables
     store_tables: Tables
-    existing_threads: int = 0
-    """Threads from before the policy, which only `includeExisting` reaches."""
     items_given_expiry: int = 0
     """Stored items that `includeExisting` gave the default TTL."""
-    warnings: list[Problem] = []
 
 
 class Stop(StrEnum):
@@ -91,7 +123,7 @@ class Stop(StrEnum):
     NO_TABLES = "NoTables"
 
 
-class SweepReport(Report):
+class SweepReport(ThreadCounts):
     """One sweep that ran to an orderly end."""
 
     target: Target
@@ -109,8 +141,5 @@ class SweepReport(Report):
     """Threads or items that were due when the sweep began and are still there."""
     oldest_overdue_seconds: float = 0
     """How long the oldest of the backlog has been due."""
-    existing_threads: int = 0
-    """Threads from before the policy that it does not cover, as last counted."""
     stored_bytes: int = 0
     """Disk space of the swept tables, with their indexes."""
-    warnings: list[Problem] = []

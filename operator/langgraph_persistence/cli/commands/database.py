@@ -43,7 +43,7 @@ def report(
     )
     db = connection.database(url, schema, ca_file, connect_wait)
     inventory = connection.run_with_progress(
-        lambda show: retention.report(db, policy, older_than=age, progress=show)
+        lambda show: retention.inventory(db, policy, older_than=age, progress=show)
     )
     if not as_json:
         from langgraph_persistence.cli.output import report_tables
@@ -173,3 +173,19 @@ def uninstall(
         schemas=connection.run_with_progress(lambda _: retention.uninstall(db))
     )
     result.finish(summary, summaries.describe_uninstall(summary), as_json)
+
+
+def sql(
+    schema: Annotated[
+        str,
+        typer.Option(
+            envvar="LGPERSIST_SCHEMA", metavar="NAME", help="The schema of LangGraph's tables."
+        ),
+    ] = "public",
+) -> None:
+    """Print the SQL that `apply` installs, with its comments. Needs no database."""
+    from langgraph_persistence import retention
+    from langgraph_persistence.cli.input import arguments
+
+    arguments.check_utf8("the schema", schema)
+    typer.echo(retention.script(schema))

@@ -31,10 +31,10 @@ def ttl(
     arguments.check_utf8("the thread id", thread_id)
     minutes = None if lifetime == "never" else arguments.parse_minutes("the TTL", lifetime)
     db = connection.database(url, schema, ca_file, connect_wait)
-    due_at = connection.run_with_progress(
+    due_at, exists = connection.run_with_progress(
         lambda _: retention.set_thread_ttl(db, thread_id, minutes, strategy)
     )
-    summary = summaries.ThreadTTLReport(thread_id=thread_id, due_at=due_at)
+    summary = summaries.ThreadTTLReport(thread_id=thread_id, due_at=due_at, exists=exists)
     result.finish(summary, summaries.describe_override(summary), as_json)
 
 

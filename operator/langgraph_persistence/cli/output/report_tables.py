@@ -68,7 +68,10 @@ def _policy_section(inventory: Inventory, preview: bool) -> Iterator[RenderableT
         state = "under the installed policy"
     yield _line(f'Schema "{inventory.schema_name}", {state}', "bold")
     if inventory.policy:
-        yield _table(([line] for line in summaries.describe_policy(inventory.policy.rules)), "l")
+        lines = [*summaries.describe_policy(inventory.policy.rules)]
+        if inventory.threads:
+            lines += inventory.threads.describe_delays(summaries.INCLUDE_EXISTING)
+        yield _table(([line] for line in lines), "l")
 
 
 def _target_section(

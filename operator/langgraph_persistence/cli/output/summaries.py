@@ -13,6 +13,7 @@ from langgraph_persistence.spec.reports import ApplyReport, Report, Stop, SweepR
 class ThreadTTLReport(Report):
     thread_id: str
     due_at: AwareDatetime | None
+    exists: bool
 
 
 class ThreadDeleteReport(Report):
@@ -23,6 +24,8 @@ class ThreadDeleteReport(Report):
 class UninstallReport(Report):
     schemas: list[str]
 
+
+INCLUDE_EXISTING = "--include-existing-threads"
 
 _NOT_SWEPT = {
     Stop.SUSPENDED: "the policy is suspended",
@@ -89,6 +92,7 @@ def describe_apply(report: ApplyReport, rules: Rules) -> Iterator[str]:
     if report.existing_threads and not rules.retention.threads.include_existing:
         threads = count_with_noun(report.existing_threads, "thread")
         yield f"Not covered: {threads} from before the policy."
+    yield from report.describe_delays(INCLUDE_EXISTING)
     if report.items_given_expiry:
         yield f"Gave {count_with_noun(report.items_given_expiry, 'stored item')} an expiry."
 
@@ -115,7 +119,10 @@ def describe_sweep(report: SweepReport) -> Iterator[str]:
 
 def describe_override(report: ThreadTTLReport) -> Iterator[str]:
     action = f"is due at {format_time(report.due_at)}" if report.due_at else "never expires"
-    yield f'Thread "{report.thread_id}" {action}.'
+    if report.exists:
+        yield f'Thread "{report.thread_id}" {action}.'
+    else:
+        yield f'There is no thread "{report.thread_id}" yet. One that begins with this id {action}.'
 
 
 def describe_deletion(report: ThreadDeleteReport) -> Iterator[str]:

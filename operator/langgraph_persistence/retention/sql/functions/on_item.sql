@@ -1,4 +1,3 @@
--- Before an item is written with no expiry, and before we give one to a stored item.
 CREATE OR REPLACE FUNCTION {{on_item}}() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -18,6 +17,11 @@ BEGIN
         END IF;
     END IF;
     RETURN NEW;
+EXCEPTION WHEN OTHERS THEN
+    -- Whatever has happened to our rights or to the table, the application's write goes on.
+    RETURN NEW;
 END
 $$;
 REVOKE ALL ON FUNCTION {{on_item}} FROM PUBLIC;
+COMMENT ON FUNCTION {{on_item}} IS
+    'The trigger before an item is written with no expiry, and before we give one to a stored item.';

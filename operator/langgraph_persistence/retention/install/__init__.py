@@ -1,0 +1,1 @@
+"""What we put in a database, and the checks on what is there already."""

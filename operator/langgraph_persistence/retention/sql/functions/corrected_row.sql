@@ -1,0 +1,112 @@
+CREATE OR REPLACE FUNCTION {{corrected_row}}(
+    t {{ledger}}, p {{policy}}, stored_id text, stored_count bigint, stored_last_id text
+) RETURNS SETOF {{ledger}} LANGUAGE sql STABLE AS $$
+SELECT
+    coalesce(t.check_at, 'infinity') AS check_at,
+    greatest(t.written_at, CASE
+        WHEN finding = 'new' THEN coalesce(last.ts, now())
+        -- Rows have come or gone, and we can't tell when.
+        WHEN next.state IS DISTINCT FROM t.state AND (finding, t.state) IS DISTINCT FROM ('no root', 'orphan_rows')
+            THEN now()
+        WHEN stored_last_id IS NULL OR stored_last_id <= t.last_checkpoint_id THEN NULL
+        -- The last few ids are never in the ledger, and the application's clock may be a little fast.
+        WHEN last.ts <= t.written_at + least(interval '1 minute', least(t.ttl, t.override_ttl, p.ttl) / 10)
+            THEN last.ts
+        ELSE now()
+    END) AS written_at,
+    CASE
+        WHEN finding = 'restored' THEN now()
+        WHEN finding IN ('new', 'maybe new') OR t.started_at = 'infinity' AND finding = 'same'
+            THEN CASE WHEN first_time.ts IS NULL OR last.ts IS NULL THEN 'infinity' ELSE first_time.ts END
+        WHEN has_begun THEN t.started_at
+    END AS started_at,
+    CASE WHEN finding IN ('same', 'no root', 'no rows') THEN coalesce(t.first_ts, first_time.ts)
+        ELSE first_time.ts
+    END AS first_ts,
+    t.removed_at,
+    CASE
+        WHEN finding = 'new' AND has_begun AND t.override_set_at < first_time.ts THEN NULL
+        WHEN finding = 'maybe new' AND t.override_set_at < first_time.ts THEN first_time.ts
+        ELSE t.override_set_at
+    END AS override_set_at,
+    CASE WHEN next.began_at IS NULL THEN t.ttl ELSE began.ttl END AS ttl,
+    (CASE WHEN next.began_at IS NULL THEN t.from_last_write ELSE began.from_last_write END) IS TRUE
+        AS from_last_write,
+    (CASE WHEN next.began_at IS NULL THEN t.prunes ELSE began.prunes END) IS TRUE AS prunes,
+    next.state,
+    stored_id AS thread_id,
+    t.unsaved_id, t.override_ttl, t.override_prunes,
+    greatest(t.last_checkpoint_id, stored_last_id) AS last_checkpoint_id,
+    stored_count::integer AS checkpoint_count,
+    t.removed_ids, t.removed_step, t.has_leftovers IS TRUE AS has_leftovers
+FROM (
+    -- Nothing more is read for a thread that is as the ledger knows it.
+    SELECT (t.started_at IS NOT NULL AND t.state <> 'deleted') IS TRUE AS has_begun
+    WHERE (t.state IN ('live', 'pruned') AND t.checkpoint_count = stored_count
+        AND t.last_checkpoint_id >= stored_last_id) IS NOT TRUE
+    OFFSET 0
+) AS differs
+LEFT JOIN LATERAL {{first_checkpoint}}(stored_id) AS first ON true
+LEFT JOIN LATERAL {{checkpoint_time}}(first.checkpoint) AS first_time ON true
+LEFT JOIN LATERAL (
+    SELECT own.ts FROM {{schema}}.checkpoints c, LATERAL {{checkpoint_time}}(c.checkpoint) AS own
+    WHERE c.thread_id = stored_id AND c.checkpoint_id = stored_last_id COLLATE "default" LIMIT 1
+) AS last ON true
+CROSS JOIN LATERAL (
+    SELECT CASE
+        WHEN first.checkpoint_id IS NULL THEN CASE
+            WHEN stored_last_id NOT LIKE {{placeholder_ids}}
+                OR EXISTS (SELECT FROM {{schema}}.checkpoint_blobs WHERE thread_id = stored_id OFFSET 0)
+                THEN 'no root'
+            WHEN NOT EXISTS (SELECT FROM {{schema}}.checkpoint_writes WHERE thread_id = stored_id OFFSET 0)
+                THEN 'no rows'
+            -- A refused run leaves no blob without its checkpoint. A restore that is under way does.
+            WHEN t.state IN ('deleted', 'orphan_rows') AND t.removed_at IS NOT NULL THEN 'late writes'
+            ELSE 'no root'
+        END
+        WHEN NOT has_begun THEN CASE
+            WHEN t.removed_at IS NULL OR first_time.ts > t.removed_at THEN 'new' ELSE 'restored'
+        END
+        WHEN first.checkpoint_id <= t.last_checkpoint_id THEN 'same'
+        -- Every checkpoint is newer than those that we knew. Either the id is in use again, or the
+        -- application has pruned the thread. Only an input checkpoint proves the first.
+        WHEN first.metadata -> 'step' IN ('-1', '-2')
+            AND (t.last_checkpoint_id IS NOT NULL OR first_time.ts > t.written_at + interval '1 minute')
+            THEN 'new'
+        WHEN first_time.ts > t.written_at THEN 'maybe new'
+        ELSE 'same'
+    END AS finding
+    OFFSET 0
+) AS found
+CROSS JOIN LATERAL (
+    SELECT
+        CASE
+            WHEN finding = 'no root' THEN 'awaiting_checkpoint'
+            WHEN finding = 'late writes' THEN 'orphan_rows'
+            WHEN finding = 'no rows' THEN CASE
+                WHEN has_begun THEN 'missing'
+                WHEN t.override_set_at IS NOT NULL THEN 'awaiting_checkpoint'
+                ELSE 'deleted'
+            END
+            WHEN finding = 'same' AND t.state = 'pruned' AND (stored_count > t.checkpoint_count
+                OR coalesce(stored_last_id > t.last_checkpoint_id, last.ts > t.removed_at)) IS NOT TRUE
+                THEN 'pruned'
+            ELSE 'live'
+        END AS state,
+        -- Unless this is null, it gets the settings of that time.
+        CASE
+            WHEN finding = 'new' THEN coalesce(first_time.ts, '-infinity')
+            WHEN finding = 'restored' THEN now()
+            WHEN finding = 'no root' AND NOT has_begun AND t.state IS DISTINCT FROM 'awaiting_checkpoint'
+                THEN now()
+        END AS began_at
+    OFFSET 0
+) AS next
+LEFT JOIN LATERAL (
+    SELECT h.ttl, h.from_last_write, h.prunes AND h.ttl IS NOT NULL AS prunes FROM {{history}} h
+    WHERE NOT p.preexisting AND h.since <= next.began_at ORDER BY h.since DESC LIMIT 1
+) AS began ON true
+$$;
+COMMENT ON FUNCTION {{corrected_row}} IS
+    'The ledger row `t`, null for an unknown thread, as the thread''s own rows say that it should be. '
+    'Returns nothing if the number of its checkpoints and their newest id are as the ledger knows.';

@@ -1,0 +1,74 @@
+CREATE OR REPLACE FUNCTION {{delete_threads}}(ids text[], expired boolean, OUT deleted text[])
+LANGUAGE plpgsql
+-- A bitmap scan reads each page once, and ahead of need.
+SET enable_bitmapscan = on SET enable_indexscan = off AS $$
+DECLARE
+    placeholders jsonb := (SELECT jsonb_agg(p) FROM {{make_placeholders}}(ids) AS p WHERE expired);
+    kept_ids text[] := '{}';
+    suspect text[];
+BEGIN
+    -- A role with no right to insert turns the latest checkpoint into the placeholder.
+    IF placeholders IS NOT NULL AND NOT has_table_privilege(format('%I.checkpoints', {{schema_name}}), 'INSERT') THEN
+        UPDATE {{schema}}.checkpoints c
+        SET (checkpoint_id, parent_checkpoint_id, checkpoint, metadata) = (p.id, NULL, p.checkpoint, p.metadata)
+        FROM jsonb_to_recordset(placeholders) AS p (thread_id text, latest_id text, id text, checkpoint jsonb, metadata jsonb)
+        WHERE c.thread_id = p.thread_id AND c.checkpoint_ns = '' AND c.checkpoint_id = p.latest_id;
+        kept_ids := ARRAY(SELECT p ->> 'id' FROM jsonb_array_elements(placeholders) AS p);
+        placeholders := NULL;
+    END IF;
+
+    -- The same three statements as LangGraph's delete_thread, in its order. The first leaves a tombstone.
+    WITH checkpoints AS (
+        DELETE FROM {{schema}}.checkpoints WHERE thread_id = ANY (ids) AND checkpoint_id <> ALL (kept_ids)
+        RETURNING thread_id, checkpoint_ns, checkpoint_id COLLATE "C" AS id
+    ), removed AS (
+        SELECT thread_id, count(id) AS count,
+            array_agg(hashtext(id) ORDER BY id DESC) FILTER (WHERE id IS NOT NULL) AS hashes,
+            max(id) FILTER (WHERE checkpoint_ns = '') AS root_id
+        FROM (TABLE checkpoints UNION ALL SELECT unnest(ids), NULL, NULL) AS every_thread
+        GROUP BY thread_id
+    ), tombstones AS (
+        UPDATE {{ledger}} l SET
+            state = 'deleted',
+            check_at = CASE WHEN count > 0 OR before.had_rows THEN now() + {{guard_period}} ELSE now() END,
+            removed_at = CASE WHEN count > 0 OR before.had_rows THEN now() ELSE l.removed_at END,
+            removed_ids = (hashes || l.removed_ids)[:100],
+            removed_step = CASE WHEN l.state IN ('live', 'pruned') THEN substr(root_id, 20, 4) ELSE l.removed_step END,
+            unsaved_id = CASE WHEN l.state IN ('live', 'pruned') THEN l.unsaved_id ELSE greatest(l.unsaved_id, (
+                SELECT max(checkpoint_id) FROM {{schema}}.checkpoint_writes w
+                WHERE w.thread_id = l.thread_id AND w.checkpoint_ns = ''
+            )) END,
+            checkpoint_count = NULL, first_ts = NULL, has_leftovers = false,
+            override_set_at = NULL, override_ttl = NULL, override_prunes = NULL
+        FROM removed r, LATERAL (
+            SELECT checkpoint_count,
+                state IN ('live', 'pruned', 'orphan_rows') OR state = 'awaiting_checkpoint' AND (
+                    count > 0
+                    OR EXISTS (SELECT FROM {{schema}}.checkpoint_blobs WHERE thread_id = r.thread_id OFFSET 0)
+                    OR EXISTS (SELECT FROM {{schema}}.checkpoint_writes WHERE thread_id = r.thread_id OFFSET 0)
+                ) AS had_rows
+            FROM {{ledger}} WHERE thread_id = r.thread_id OFFSET 0
+        ) AS before
+        WHERE l.thread_id = r.thread_id
+        RETURNING l.thread_id, before.had_rows, count < before.checkpoint_count AS too_few
+    )
+    SELECT array_agg(thread_id) FILTER (WHERE had_rows), array_agg(thread_id) FILTER (WHERE too_few)
+    INTO deleted, suspect FROM tombstones;
+    IF suspect IS NOT NULL THEN
+        PERFORM FROM {{schema}}.checkpoints WHERE thread_id = ANY (suspect) AND checkpoint_id <> ALL (kept_ids);
+        IF FOUND THEN
+            RAISE 'a trigger or rule on the table checkpoints keeps some of its rows from being deleted';
+        END IF;
+    END IF;
+    DELETE FROM {{schema}}.checkpoint_blobs WHERE thread_id = ANY (ids);
+    DELETE FROM {{schema}}.checkpoint_writes WHERE thread_id = ANY (ids);
+
+    IF placeholders IS NOT NULL THEN
+        INSERT INTO {{schema}}.checkpoints (thread_id, checkpoint_ns, checkpoint_id, checkpoint, metadata)
+        SELECT thread_id, '', id, checkpoint, metadata
+        FROM jsonb_to_recordset(placeholders) AS p (thread_id text, id text, checkpoint jsonb, metadata jsonb);
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION {{delete_threads}} IS
+    'Deletes the threads `ids`, whose ledger rows are locked and checked. Returns those that had rows.';

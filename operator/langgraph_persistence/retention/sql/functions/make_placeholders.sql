@@ -1,0 +1,42 @@
+CREATE OR REPLACE FUNCTION {{make_placeholders}}(ids text[])
+RETURNS TABLE (thread_id text, latest_id text, id text, checkpoint jsonb, metadata jsonb)
+LANGUAGE sql STABLE AS $$
+-- LangGraph would run a late Command(resume=...) from the start, on empty state. On a finished
+-- checkpoint it runs nothing. The id sorts before all others, so that any real checkpoint is later.
+SELECT
+    waiting.thread_id, latest.checkpoint_id, new.id,
+    jsonb_build_object(
+        'v', latest.checkpoint -> 'v', 'id', new.id, 'ts', now(), 'channel_values', '{}'::jsonb,
+        'channel_versions', new.versions, 'versions_seen', jsonb_build_object('__start__', new.versions)
+    ),
+    jsonb_strip_nulls(jsonb_build_object(
+        'source', 'loop', 'step', -2, 'parents', '{}'::jsonb,
+        'delta_writes_versioned', latest.metadata -> 'delta_writes_versioned'
+    ))
+FROM (
+    SELECT w.thread_id, array_agg(w.checkpoint_id) AS interrupted_ids FROM (
+        SELECT thread_id, checkpoint_id FROM {{schema}}.checkpoint_writes
+        WHERE thread_id = ANY (ids) AND checkpoint_ns || channel = '__interrupt__'
+        UNION ALL
+        -- A placeholder outlasts what a late run left beside it.
+        SELECT thread_id, NULL FROM {{ledger}}
+        WHERE thread_id = ANY (ids) AND state IN ('orphan_rows', 'awaiting_checkpoint')
+    ) AS w GROUP BY w.thread_id
+) AS waiting
+CROSS JOIN LATERAL (
+    SELECT * FROM {{schema}}.checkpoints c WHERE c.thread_id = waiting.thread_id AND c.checkpoint_ns = ''
+    ORDER BY c.checkpoint_id DESC LIMIT 1
+) AS latest
+CROSS JOIN LATERAL (
+    SELECT
+        rtrim({{placeholder_ids}}, '%') || right(gen_random_uuid()::text, 12) AS id,
+        -- Python's versions are text, and those of LangGraph.js are numbers.
+        jsonb_build_object('__start__', coalesce(latest.checkpoint -> 'channel_versions' -> '__start__',
+            jsonb_path_query_first(latest.checkpoint, '$.channel_versions.*'))) AS versions
+    OFFSET 0
+) AS new
+-- Python keeps the write after a resume, so only the latest checkpoint tells.
+WHERE latest.checkpoint_id = ANY (interrupted_ids) OR latest.checkpoint_id LIKE {{placeholder_ids}}
+$$;
+COMMENT ON FUNCTION {{make_placeholders}} IS
+    'For each of the threads `ids` that waits at an interrupt, an empty checkpoint to leave in its place.';

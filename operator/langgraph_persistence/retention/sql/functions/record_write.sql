@@ -1,0 +1,52 @@
+CREATE OR REPLACE FUNCTION {{record_write}}(
+    new record, is_checkpoint boolean, t {{ledger}}, max_wait text
+) RETURNS void LANGUAGE plpgsql SET lock_timeout = 0 SET row_security = off {{by_primary_key}} AS $$
+BEGIN
+    PERFORM set_config('lock_timeout', max_wait, true);
+    BEGIN
+        IF is_checkpoint THEN
+            PERFORM {{record_checkpoint}}(new, t);
+        ELSIF hashtext(new.checkpoint_id) = ANY (t.removed_ids) AND t.started_at > t.removed_at THEN
+            -- A late run of the deleted thread writes into the one that took its id.
+            UPDATE {{ledger}} SET has_leftovers = true, check_at = now()
+            WHERE thread_id = t.thread_id AND NOT has_leftovers AND NOT EXISTS (
+                SELECT FROM {{find_checkpoint}}(t.thread_id, new.checkpoint_ns, new.checkpoint_id)
+            );
+        END IF;
+    EXCEPTION
+        WHEN foreign_key_violation THEN RAISE;
+        -- We can't see the tables (row security, a revoked right), so we conclude nothing from them.
+        WHEN OTHERS THEN NULL;
+    END;
+
+    IF t.written_at > clock_timestamp() AND t.state NOT IN ('pruned', 'deleted', 'missing') THEN
+        RETURN;
+    END IF;
+    BEGIN
+        UPDATE {{ledger}} l SET
+            written_at = clock_timestamp() + {{write_lead}}(least(l.ttl, l.override_ttl, p.ttl)),
+            state = CASE l.state
+                WHEN 'pruned' THEN 'live'
+                WHEN 'deleted' THEN 'orphan_rows'
+                WHEN 'missing' THEN 'awaiting_checkpoint'
+                ELSE l.state
+            END,
+            started_at = CASE WHEN l.state <> 'deleted' THEN l.started_at END,
+            -- keep_latest covers a thread from before the policy from its next write.
+            ttl = coalesce(l.ttl, p.pruning_ttl),
+            from_last_write = l.from_last_write OR l.ttl IS NULL AND p.pruning_ttl IS NOT NULL,
+            prunes = l.prunes OR l.ttl IS NULL AND p.pruning_ttl IS NOT NULL,
+            check_at = least(l.check_at, CASE
+                WHEN l.state IN ('pruned', 'deleted', 'missing') THEN now()
+                WHEN l.ttl IS NULL THEN now() + p.pruning_ttl
+            END)
+        FROM (
+            SELECT ttl, CASE WHEN prunes THEN ttl END AS pruning_ttl FROM {{policy}} WHERE only_row
+        ) AS p
+        WHERE l.thread_id = t.thread_id;
+    EXCEPTION WHEN lock_not_available OR serialization_failure THEN
+        -- Another writer has the row, and records the same time.
+    END;
+END
+$$;
+COMMENT ON FUNCTION {{record_write}} IS 'Records the row `new` as a write to the thread `t`.';

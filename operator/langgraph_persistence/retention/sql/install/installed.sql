@@ -1,1 +1,0 @@
-UPDATE {{policy}} SET format = $1, functions_digest = $2

@@ -1,0 +1,128 @@
+-- Format 2: the ledger knows which checkpoints it has seen, so that it can be checked against them.
+-- The application's writes wait for this transaction, so it rewrites few rows and no table.
+
+-- The triggers of format 1 become those of format 2, with no write in between. Only the table that
+-- loses its trigger is closed to readers, so that no reader holds one table while it waits for another.
+DO $$
+DECLARE
+    g record;
+BEGIN
+    IF to_regproc('{{on_checkpoint}}') IS NULL THEN
+        RETURN;
+    END IF;
+    EXECUTE 'ALTER FUNCTION {{on_checkpoint}} RENAME TO on_write_' || {{suffix}};
+    FOR g IN
+        SELECT tgrelid::regclass AS on_table, relname FROM pg_trigger JOIN pg_class c ON c.oid = tgrelid
+        WHERE tgfoid IN (to_regproc('{{on_part}}'), to_regproc('{{on_write}}')) ORDER BY relname
+    LOOP
+        EXECUTE format('LOCK TABLE %s IN %s MODE', g.on_table,
+            CASE g.relname WHEN 'checkpoint_blobs' THEN 'ACCESS EXCLUSIVE' ELSE 'SHARE ROW EXCLUSIVE' END);
+        IF g.relname = 'checkpoint_writes' THEN
+            EXECUTE format('CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON %s '
+                'FOR EACH ROW WHEN (NEW.idx <= 0) EXECUTE FUNCTION {{on_write}}()', g.on_table);
+        END IF;
+    END LOOP;
+END
+$$;
+DROP FUNCTION IF EXISTS {{on_part}} CASCADE;
+DROP FUNCTION IF EXISTS {{override}}, {{admit}}, {{touch}}, {{guard}}, {{record}}, {{enter}},
+    {{claim}}, {{delete}}, {{prune}}, {{tidy}};
+DROP VIEW {{ledger_view}};
+
+ALTER TABLE {{ledger}} RENAME swept_at TO removed_at;
+ALTER TABLE {{ledger}} RENAME own_since TO override_set_at;
+ALTER TABLE {{ledger}}
+    ADD override_ttl interval,
+    ADD override_prunes boolean,
+    ADD last_checkpoint_id text COLLATE "C",
+    ADD checkpoint_count integer,
+    ADD removed_ids integer[],
+    ADD removed_step text COLLATE "C",
+    ADD has_leftovers boolean NOT NULL DEFAULT false;
+UPDATE {{ledger}} SET
+    override_ttl = CASE WHEN override_set_at IS NOT NULL THEN ttl END,
+    override_prunes = CASE WHEN override_set_at IS NOT NULL THEN prunes END,
+    ttl = CASE WHEN override_set_at IS NULL THEN ttl END,
+    started_at = CASE WHEN state IN ('live', 'pruned') THEN coalesce(started_at, 'infinity') END,
+    state = CASE
+        WHEN state = 'stray' AND removed_at IS NOT NULL THEN 'orphan_rows'
+        WHEN state IN ('stray', 'forming') THEN 'awaiting_checkpoint'
+        ELSE state
+    END
+WHERE override_set_at IS NOT NULL OR started_at IS NULL OR state IN ('stray', 'forming');
+
+ALTER TABLE {{history}} ADD replaced_at timestamptz;
+UPDATE {{history}} h SET replaced_at = (SELECT min(since) FROM {{history}} WHERE since > h.since);
+
+ALTER TABLE {{policy}}
+    ADD functions_version integer NOT NULL DEFAULT 0,
+    ADD sweeps_threads boolean NOT NULL DEFAULT false,
+    ADD threads_included_since timestamptz,
+    ADD grace_ends_at timestamptz,
+    ADD tables_version text,
+    ADD scan_cursor text NOT NULL DEFAULT '',
+    ADD scanned_at timestamptz NOT NULL DEFAULT now(),
+    ADD longer_ttl_threads bigint NOT NULL DEFAULT 0,
+    ADD grace_threads bigint NOT NULL DEFAULT 0;
+UPDATE {{policy}} SET
+    sweeps_threads = document #> '{rules, checkpointer, ttl}' IS NOT NULL,
+    -- Format 1 filled in first_ts for the threads that were there when it was switched on.
+    threads_included_since = CASE WHEN document #> '{rules, retention, threads, includeExisting}' = 'true'
+        THEN CASE WHEN date_from IS NULL AND include_existing THEN coalesce((
+            SELECT max(started_at) FROM {{ledger}} WHERE first_ts IS NOT NULL AND isfinite(started_at)
+        ), '-infinity') ELSE now() END
+    END;
+ALTER TABLE {{policy}} DROP include_existing, DROP date_from, DROP rearm_from;
+GRANT SELECT (functions_version, threads_included_since, grace_ends_at) ON {{policy}} TO PUBLIC;
+
+CREATE VIEW {{ledger_view}} WITH (security_barrier) AS
+SELECT * FROM {{ledger}} WHERE (
+    SELECT has_table_privilege(checkpoints, 'SELECT') AND NOT row_security_active(checkpoints)
+    FROM to_regclass(format('%I.checkpoints', {{schema_name}})) AS checkpoints
+);
+GRANT SELECT ON {{ledger_view}} TO PUBLIC;
+
+CREATE VIEW {{override_requests}} AS
+SELECT '' AS thread_id, 0::float8 AS minutes, '' AS strategy, 0::bigint AS deletable, now() AS due_at
+WHERE false;
+GRANT SELECT, INSERT ON {{override_requests}} TO PUBLIC;
+
+COMMENT ON VIEW {{ledger_view}} IS 'The ledger, for roles that may read every thread.';
+COMMENT ON VIEW {{override_requests}} IS
+    'Holds nothing. An INSERT is checked with the caller''s rights, and then sets an override.';
+
+COMMENT ON TABLE {{policy}} IS 'One row: the retention policy of one schema, and work in progress.';
+COMMENT ON COLUMN {{policy}}.serial IS 'Rises with each new policy. A sweep stops when it does.';
+COMMENT ON COLUMN {{policy}}.sweeps_threads IS 'Without it, only erased threads are in the ledger.';
+COMMENT ON COLUMN {{policy}}.threads_included_since IS 'When threads.includeExisting was switched on.';
+COMMENT ON COLUMN {{policy}}.grace_ends_at IS '24 hours after the last edit under includeExisting.';
+COMMENT ON COLUMN {{policy}}.tables_version IS 'What tables_version() gave when the last full scan began.';
+COMMENT ON COLUMN {{policy}}.unwatched IS 'The scan that is under way must reach its end at once.';
+COMMENT ON COLUMN {{policy}}.scan_cursor IS 'The thread id from which the scan goes on.';
+
+COMMENT ON TABLE {{history}} IS 'Each thread setting that has been in force.';
+
+COMMENT ON TABLE {{ledger}} IS
+    'One row for each thread: an index to LangGraph''s tables, checked against them before a deletion.';
+COMMENT ON COLUMN {{ledger}}.state IS
+'awaiting_checkpoint: has rows or an override, but no root checkpoint
+live: has a root checkpoint
+pruned: not written to since we pruned it
+deleted: we deleted it; at most a placeholder is left
+orphan_rows: we deleted it, and a late run has left pending writes
+missing: its rows are gone, and we did not delete them';
+COMMENT ON COLUMN {{ledger}}.check_at IS 'Never later than the deadline. A write leaves it alone.';
+COMMENT ON COLUMN {{ledger}}.written_at IS 'The last write, set a little ahead by write_lead().';
+COMMENT ON COLUMN {{ledger}}.started_at IS
+    'Null until a thread begins under this id. Infinity if its checkpoints have no readable time.';
+COMMENT ON COLUMN {{ledger}}.first_ts IS 'The first checkpoint''s own time, for includeExisting.';
+COMMENT ON COLUMN {{ledger}}.ttl IS
+    'With from_last_write and prunes, the settings that it began with. Null if it had no TTL.';
+COMMENT ON COLUMN {{ledger}}.override_ttl IS 'Counts from override_set_at. Null means never.';
+COMMENT ON COLUMN {{ledger}}.last_checkpoint_id IS 'The newest id, as last checked against the rows.';
+COMMENT ON COLUMN {{ledger}}.checkpoint_count IS 'As last checked against the rows.';
+COMMENT ON COLUMN {{ledger}}.removed_at IS 'The tombstone: when we last deleted or pruned it.';
+COMMENT ON COLUMN {{ledger}}.removed_ids IS 'Hashes of the newest 100 checkpoint ids that we removed.';
+COMMENT ON COLUMN {{ledger}}.removed_step IS 'The step of the latest root checkpoint that we deleted.';
+COMMENT ON COLUMN {{ledger}}.unsaved_id IS 'The newest unsaved checkpoint whose writes we deleted.';
+COMMENT ON COLUMN {{ledger}}.has_leftovers IS 'It took a deleted id, under which a late run has written.';

@@ -1,1 +1,0 @@
-(SELECT count(*) = 3 FROM ({{parts/watched}}) AS watched WHERE relname <> 'store')

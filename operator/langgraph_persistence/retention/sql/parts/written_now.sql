@@ -1,1 +1,0 @@
-greatest(written_at, clock_timestamp() + {{parts/lease}})

@@ -1,0 +1,190 @@
+-- name: tables
+-- The tables that bear LangGraph's names: their shape, and this role's rights on them.
+SELECT
+    c.relname::text AS name,
+    format('%I.%I', n.nspname, c.relname) AS qualified,
+    c.relkind = 'r' AND NOT c.relhassubclass AS ordinary,
+    row_security_active(c.oid) AS row_security,
+    c.relforcerowsecurity AS forced,
+    ARRAY(
+        SELECT a.attname || ' ' || format_type(a.atttypid, NULL) FROM pg_attribute a
+        WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+    ) AS columns,
+    (
+        SELECT ARRAY(SELECT pg_get_indexdef(i.indexrelid, n, false) FROM generate_series(1, i.indnkeyatts) n)
+        FROM pg_index i WHERE i.indrelid = c.oid AND i.indisprimary
+    ) AS primary_key,
+    ARRAY(
+        SELECT privilege FROM unnest('{SELECT, UPDATE, DELETE, TRIGGER}'::text[]) AS privilege
+        WHERE has_table_privilege(c.oid, privilege)
+    ) AS privileges,
+    (
+        -- After a schema is renamed, its triggers still belong to the old name.
+        SELECT g.tgenabled IN ('O', 'A') AND g.tgfoid::regproc::text LIKE '%' || {{suffix}}
+        FROM pg_trigger g WHERE g.tgrelid = c.oid AND g.tgname = 'zz_langgraph_ttl'
+    ) AS trigger_works,
+    has_schema_privilege(n.oid, 'USAGE') AS reachable,
+    quote_ident(n.nspname) AS schema,
+    quote_ident(current_user) AS role
+FROM pg_class c
+JOIN pg_namespace n ON n.oid = c.relnamespace
+WHERE n.nspname = {{schema_name}} AND c.relname = ANY ($1::text[]::name[])
+
+-- name: objects
+-- Which of our objects exist, and what this role may do about the rest.
+SELECT
+    n.oid IS NOT NULL AS has_schema,
+    policy.oid IS NOT NULL AS has_policy,
+    pg_has_role(policy.relowner, 'USAGE') AS owns_policy,
+    policy.relowner::regrole::text AS policy_owner,
+    has_table_privilege(policy.relowner, policy.oid, 'UPDATE') AS owner_has_rights,
+    coalesce(has_schema_privilege(n.oid, 'CREATE'), has_database_privilege(current_database(), 'CREATE')) AS may_create,
+    quote_ident(current_user) AS role,
+    quote_ident(current_database()) AS database
+FROM (SELECT) AS one
+LEFT JOIN pg_namespace n ON n.nspname = 'langgraph_ttl'
+LEFT JOIN pg_class policy ON policy.relnamespace = n.oid AND policy.relname = ('policy_' || {{suffix}})::name
+
+-- name: possible_owners
+-- Of the owner of LangGraph's tables, the role $1 and this role: those that this role can act as, and
+-- that see every row. The triggers run with the rights of the role that owns our objects.
+SELECT r.oid::regrole::text AS role, r.oid = coalesce(c.relowner, d.datdba) AS owns_tables
+FROM pg_database d
+LEFT JOIN pg_namespace n ON n.nspname = {{schema_name}}
+LEFT JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = 'checkpoints'
+JOIN pg_roles r ON r.oid = ANY (ARRAY[coalesce(c.relowner, d.datdba), to_regrole($1), to_regrole(quote_ident(current_user))])
+WHERE d.datname = current_database() AND pg_has_role(r.oid, 'USAGE')
+    AND pg_has_role(r.oid, CASE WHEN current_setting('server_version_num') < '16' THEN 'MEMBER' ELSE 'SET' END)
+    -- An object's owner must be able to create it, or we must be able to allow that.
+    AND NOT EXISTS (
+        SELECT FROM pg_namespace WHERE nspname = 'langgraph_ttl'
+            AND NOT has_schema_privilege(r.oid, oid, 'CREATE') AND NOT pg_has_role(nspowner, 'USAGE')
+    )
+    AND (c.oid IS NULL OR has_schema_privilege(r.oid, n.oid, 'USAGE') AND has_table_privilege(r.oid, c.oid, 'SELECT')
+        AND (NOT c.relrowsecurity OR r.rolsuper OR r.rolbypassrls
+            OR pg_has_role(r.oid, c.relowner, 'USAGE') AND NOT c.relforcerowsecurity))
+
+-- name: our_objects
+-- What this schema has in langgraph_ttl, in an order in which it can be dropped.
+SELECT 'FUNCTION' AS kind, oid::regprocedure::text AS name, prorettype = 'trigger'::regtype AS is_trigger FROM pg_proc
+WHERE pronamespace = to_regnamespace('langgraph_ttl') AND right(proname, 16) = {{suffix}}
+UNION ALL
+(SELECT CASE relkind WHEN 'v' THEN 'VIEW' ELSE 'TABLE' END, oid::regclass::text, false FROM pg_class
+WHERE relnamespace = to_regnamespace('langgraph_ttl') AND right(relname, 16) = {{suffix}} AND relkind IN ('v', 'r')
+ORDER BY relkind DESC)
+
+-- name: shared_objects
+-- The schema and the function that all LangGraph schemas share. What another role made stays theirs.
+SELECT
+    pg_has_role(n.nspowner, 'USAGE') AS owns_schema,
+    n.nspowner::regrole::text AS schema_owner,
+    has_database_privilege(current_database(), 'CREATE') AS may_create_schemas,
+    f.proowner::regrole::text AS function_owner,
+    coalesce(pg_has_role(f.proowner, 'USAGE'), true) AS owns_function,
+    coalesce(substring(f.prosrc FROM '-- Version ([0-9]+)')::integer, 0) AS function_version,
+    EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid) AS in_use
+FROM pg_namespace n
+LEFT JOIN pg_proc f ON f.pronamespace = n.oid AND f.proname = 'set_thread_ttl'
+WHERE n.nspname = 'langgraph_ttl'
+
+-- name: policy_tables
+SELECT format('langgraph_ttl.%I', relname) FROM pg_class
+WHERE relnamespace = to_regnamespace('langgraph_ttl') AND relkind = 'r' AND relname ~ '^policy_[0-9a-f]{16}$'
+
+-- name: read_format
+-- What any role may read of the policy row, in every format. Its other columns can hold thread ids.
+SELECT format, functions_digest, document, serial, preexisting, included_since, now() FROM {{policy}}
+
+-- name: read_versions
+-- What any role may read from format 2 on.
+SELECT functions_version, threads_included_since, grace_ends_at FROM {{policy}}
+
+-- name: read_policy
+SELECT *, clock_timestamp() AS now FROM {{policy}}
+
+-- name: lock_installers
+-- One installer at a time in a database. The lock timeout keeps this wait from deadlocking with
+-- a CREATE INDEX CONCURRENTLY in setup().
+SELECT pg_advisory_xact_lock(hashtext('langgraph_ttl'));
+
+-- name: lock_policy
+-- Only our own batches hold this up, and the application's triggers can still read the policy.
+SET LOCAL lock_timeout = '10s';
+LOCK TABLE {{policy}} IN EXCLUSIVE MODE;
+SET LOCAL lock_timeout = {{lock_timeout}};
+
+-- name: stop_autovacuum
+-- This lock lets the application read and write, so we can wait for it: past deadlock_timeout, when
+-- autovacuum gives way to us, but not twice that, when a CREATE INDEX CONCURRENTLY in setup()
+-- could be the one to find a deadlock with us, and fail.
+SELECT set_config('lock_timeout', (setting::bigint * 3 / 2)::text, true)
+FROM pg_settings WHERE name = 'deadlock_timeout';
+LOCK TABLE {{tables}} IN SHARE UPDATE EXCLUSIVE MODE;
+SET LOCAL lock_timeout = {{lock_timeout}};
+
+-- name: create_schema
+CREATE SCHEMA IF NOT EXISTS langgraph_ttl;
+GRANT USAGE ON SCHEMA langgraph_ttl TO PUBLIC;
+COMMENT ON SCHEMA langgraph_ttl IS 'Expiry of LangGraph threads and store items. `lgpersist uninstall` removes it.';
+
+-- name: create_trigger_on_checkpoints
+-- Named to fire last, on the row as the application's own triggers leave it.
+CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON {{schema}}.checkpoints
+FOR EACH ROW EXECUTE FUNCTION {{on_write}}();
+
+-- name: create_trigger_on_checkpoint_writes
+-- Once for each task, and for interrupts, resumes and errors, whose idx is negative.
+CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON {{schema}}.checkpoint_writes
+FOR EACH ROW WHEN (NEW.idx <= 0) EXECUTE FUNCTION {{on_write}}();
+
+-- name: create_trigger_on_store
+-- Only for retention.store.enforceDefault and includeExisting. On UPDATE too: when the JS store
+-- overwrites an item, it sets the expiry from its own argument.
+CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT OR UPDATE ON {{schema}}.store
+FOR EACH ROW WHEN (NEW.expires_at IS NULL OR current_setting('langgraph_ttl.backfill', true) = 'on')
+EXECUTE FUNCTION {{on_item}}('{{client}}');
+
+-- name: mark_installed
+UPDATE {{policy}} SET format = {{format}}, functions_version = {{version}}, functions_digest = '{{digest}}';
+
+-- name: write_thread_settings
+WITH replaced AS (
+    UPDATE {{history}} SET replaced_at = $1 WHERE replaced_at IS NULL AND $2
+), added AS (
+    INSERT INTO {{history}} SELECT $1, make_interval(secs => $3::float8 * 60), $4, $5 WHERE $2
+)
+UPDATE {{policy}} SET
+    ttl = make_interval(secs => $3::float8 * 60), from_last_write = $4, prunes = $5,
+    sweeps_threads = $6, threads_included_since = $7, grace_ends_at = $8, preexisting = $9,
+    -- Deadlines may have come forward. If this apply is cut short, the next sweep scans in its place.
+    tables_version = NULL
+
+-- name: write_policy
+-- Puts the policy $1 in force, with its store settings $2 to $6.
+UPDATE {{policy}} p SET
+    document = $1::text::jsonb,
+    serial = p.serial + 1,
+    item_minutes = $2,
+    item_refresh = $3,
+    item_ttl_since = CASE WHEN $2::integer IS NOT NULL THEN coalesce(p.item_ttl_since, now()) END,
+    enforced_since = CASE WHEN $4 AND $6 THEN coalesce(p.enforced_since, now()) END,
+    -- It outlasts a dry run, or ending that would take in the items kept for ever since.
+    included_since = CASE WHEN $5 THEN coalesce(p.included_since, CASE WHEN $6 THEN now() END) END,
+    backfill_pending = p.backfill_pending OR $5 AND $6 AND p.included_since IS NULL
+
+-- name: has_had_ttl
+SELECT EXISTS (SELECT FROM {{history}} WHERE ttl IS NOT NULL)
+
+-- name: drop_policy
+-- Without a digest, the next apply makes the functions again if this removal is cut short.
+UPDATE {{policy}} SET document = NULL, serial = serial + 1, functions_digest = NULL
+
+-- name: delete_placeholders
+-- Without the triggers, a placeholder would store a late approval for the next run to find.
+DELETE FROM {{schema}}.checkpoints c USING {{ledger}} t
+WHERE t.state NOT IN ('live', 'pruned') AND c.thread_id = t.thread_id AND c.checkpoint_ns = ''
+    AND c.checkpoint_id LIKE {{placeholder_ids}} AND NOT EXISTS (SELECT FROM {{first_checkpoint}}(t.thread_id))
+
+-- name: skip_body_checks
+-- LangGraph's tables may not be there yet, and one function may call another that comes later.
+SET LOCAL check_function_bodies = off;

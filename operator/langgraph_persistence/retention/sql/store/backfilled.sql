@@ -1,1 +1,0 @@
-UPDATE {{policy}} SET backfill_pending = false WHERE serial = $1

@@ -1,1 +1,0 @@
-LOCK TABLE {{schema}}.store IN ROW EXCLUSIVE MODE;

@@ -1,0 +1,1 @@
+"""Expiry of store items."""

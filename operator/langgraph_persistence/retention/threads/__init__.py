@@ -1,0 +1,1 @@
+"""Expiry of threads: keeping the ledger true, sweeping, overrides and erasure."""

@@ -1,0 +1,102 @@
+"""The thread sweep: claims ledger rows that are due, and deletes or prunes their threads."""
+
+import math
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import partial
+
+import asyncpg
+
+from langgraph_persistence.retention.batches import Sweeper
+from langgraph_persistence.retention.connection.session import Session
+from langgraph_persistence.retention.install.layout import THREAD_TABLES
+from langgraph_persistence.retention.pace import Pace
+from langgraph_persistence.retention.report import inventory
+from langgraph_persistence.retention.threads import scan
+from langgraph_persistence.spec.reports import Reason, Stop
+
+
+@dataclass
+class _Batch:
+    """What one transaction did. It counts only once that commits."""
+
+    reached: datetime | None = None
+    deleted: int = 0
+    pruned: int = 0
+
+
+@dataclass
+class ThreadSweeper(Sweeper):
+    # Longer batches outgrow wal_buffers, and then each connection writes the log page by page.
+    pace = Pace(size=250, most=2000, seconds=0.02)
+    tables = THREAD_TABLES
+    kept_reason = Reason.THREADS_KEPT
+
+    _removals: bool = field(default=True, init=False)
+    """Whether the pass under way takes the threads that go, or the ledger rows of the others."""
+
+    async def prepare(self) -> Stop | None:
+        if (ttl := self.rules.checkpointer.ttl) is None:
+            return Stop.NOT_CONFIGURED
+        found = self.layout.threads
+        found.require(*scan.PRIVILEGES)
+        if not found.tables:
+            return Stop.NO_TABLES
+        self.limit = ttl.sweep_limit or self.limit
+        if not self.report.dry_run:
+            await scan.scan_slice(self.session, found, self.budget, self.progress, self.report)
+        return None
+
+    async def run(self) -> None:
+        await super().run()
+        if (stopped := self.report.stopped) in (Stop.DONE, Stop.SWEEP_LIMIT):
+            self._removals, self.limit, self.report.stopped = False, math.inf, Stop.DONE
+            await super().run()
+            if self.report.stopped == Stop.DONE:
+                self.report.stopped = stopped
+
+    def first_position(self) -> datetime:
+        return datetime.min.replace(tzinfo=UTC)
+
+    async def batch(self, session: Session, start: datetime, size: int) -> datetime | None:
+        work = partial(self._transaction, session, start, size)
+        first = "session.batch", "threads.lock_tables", "session.application_path"
+        batch = await session.transact(work, *first)
+        self.report.deleted += batch.deleted
+        self.report.pruned += batch.pruned
+        return batch.reached
+
+    async def backlog(self) -> tuple[int, float]:
+        if self.report.dry_run:
+            # It may not correct the ledger, so it reads the tables as a report does.
+            return await inventory.count_due_threads(self.session, self.rules, self.report)
+        threads, seconds = await self.session.row("threads.backlog", self.report.started_at)
+        return threads, seconds
+
+    async def _transaction(self, session: Session, start: datetime, size: int) -> _Batch:
+        claim = self.serial, self._removals, start, self.report.started_at, size
+        claimed = await session.call("claim_threads", *claim)
+        if claimed["size"] is None:
+            self.report.stopped = Stop.POLICY_CHANGED
+            return _Batch()
+        if claimed["size"] == size:
+            self.start_second_connection()
+        batch = await self.attempt(session, size, partial(_remove, session, claimed))
+        if isinstance(batch, Exception):
+            ids = claimed["to_delete"] or claimed["to_prune"] or claimed["to_clean_up"]
+            await session.run("threads.postpone", ids)
+            await self.note_failure(session, repr(ids[0]), batch)
+            batch = _Batch()
+        batch.reached = claimed["reached"] if claimed["size"] == size else None
+        return batch
+
+
+async def _remove(session: Session, claimed: asyncpg.Record) -> _Batch:
+    batch = _Batch()
+    if ids := claimed["to_delete"]:
+        batch.deleted = len((await session.call("delete_threads", ids, True))["deleted"] or [])
+    if ids := claimed["to_prune"]:
+        [batch.pruned] = await session.call("prune_threads", ids)
+    if ids := claimed["to_clean_up"]:
+        await session.call("delete_unreferenced_rows", ids)
+    return batch
