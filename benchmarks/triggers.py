@@ -57,7 +57,8 @@ def _turns(
         return {"messages": ["a short answer"]}
 
     builder = StateGraph(data.Chat).add_sequence([(name, node) for name in "abc"])
-    graphs = [builder.add_edge(START, "a").compile(PostgresSaver(side)) for side in sides]
+    builder.add_edge(START, "a")
+    graphs = [builder.compile(PostgresSaver(side)) for side in sides]
     ids = [str(uuid.uuid4()) for _ in range(threads)]
     seconds: list[list[float]] = [[], []]
     cpu = [-_cpu_seconds(side) for side in sides]

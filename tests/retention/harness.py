@@ -166,8 +166,8 @@ class Retention:
                     moves = ", ".join(f"{name} = {name} - {by}" for name in times)
                     update = f"UPDATE {table} SET {moves}"
                     if table not in ours:
-                        switch = f"ALTER TABLE {table} {{}} TRIGGER USER"
-                        update = f"{switch.format('DISABLE')}; {update}; {switch.format('ENABLE')}"
+                        alter = f"ALTER TABLE {table}"
+                        update = f"{alter} DISABLE TRIGGER USER; {update}; {alter} ENABLE TRIGGER USER"
                     connection.execute(update)
             if _columns(connection, f"{schema}.checkpoints", "jsonb"):
                 connection.execute(

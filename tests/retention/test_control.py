@@ -207,7 +207,7 @@ def test_sweep_replaces_the_trigger_functions_of_another_release(app, retention)
     retention.apply(HOUR)
     app.sql(
         f"UPDATE {retention.name('policy')} SET functions_digest = 'other';"
-        f"CREATE OR REPLACE FUNCTION {retention.name('on_part')}() RETURNS trigger "
+        f"CREATE OR REPLACE FUNCTION {retention.name('on_task_write')}() RETURNS trigger "
         "LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'"
     )
     retention.sweep()

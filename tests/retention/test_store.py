@@ -177,7 +177,7 @@ def test_overtaken_apply_fails_and_the_newer_policy_gives_its_ttl_to_the_rest(ap
     store = app.store()
     for number in range(150):
         store.put(USER, str(number), {})
-    with pytest.raises(ProblemError, match="replaced by .* before it had reached all") as raised:
+    with pytest.raises(ProblemError, match=r"replaced by .* before it had reached all") as raised:
         retention.apply(store=HOUR, for_store=INCLUDE, progress=overtake)
     assert raised.value.problem.reason == "PolicySuperseded"
     given = app.value("SELECT count(*) FROM store WHERE ttl_minutes = 60")

@@ -1,5 +1,5 @@
 CREATE OR REPLACE FUNCTION {{add_thread}}(new record, max_wait text) RETURNS boolean
-LANGUAGE plpgsql SET lock_timeout = 0 SET row_security = off {{by_primary_key}} AS $$
+LANGUAGE plpgsql SET lock_timeout = 0 AS $$
 BEGIN
     PERFORM set_config('lock_timeout', max_wait, true);
     INSERT INTO {{ledger}} (

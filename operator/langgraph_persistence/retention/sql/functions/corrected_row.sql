@@ -50,7 +50,7 @@ LEFT JOIN LATERAL {{first_checkpoint}}(stored_id) AS first ON true
 LEFT JOIN LATERAL {{checkpoint_time}}(first.checkpoint) AS first_time ON true
 LEFT JOIN LATERAL (
     SELECT own.ts FROM {{schema}}.checkpoints c, LATERAL {{checkpoint_time}}(c.checkpoint) AS own
-    WHERE c.thread_id = stored_id AND c.checkpoint_id = stored_last_id COLLATE "default" LIMIT 1
+    WHERE c.thread_id = stored_id AND c.checkpoint_id = stored_last_id LIMIT 1
 ) AS last ON true
 CROSS JOIN LATERAL (
     SELECT CASE

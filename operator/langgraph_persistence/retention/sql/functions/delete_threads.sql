@@ -20,10 +20,10 @@ BEGIN
     -- The same three statements as LangGraph's delete_thread, in its order. The first leaves a tombstone.
     WITH checkpoints AS (
         DELETE FROM {{schema}}.checkpoints WHERE thread_id = ANY (ids) AND checkpoint_id <> ALL (kept_ids)
-        RETURNING thread_id, checkpoint_ns, checkpoint_id COLLATE "C" AS id
+        RETURNING thread_id, checkpoint_ns, checkpoint_id AS id
     ), removed AS (
         SELECT thread_id, count(id) AS count,
-            array_agg(hashtext(id) ORDER BY id DESC) FILTER (WHERE id IS NOT NULL) AS hashes,
+            array_agg(hashtext(id) ORDER BY id COLLATE "C" DESC) FILTER (WHERE id IS NOT NULL) AS hashes,
             max(id) FILTER (WHERE checkpoint_ns = '') AS root_id
         FROM (TABLE checkpoints UNION ALL SELECT unnest(ids), NULL, NULL) AS every_thread
         GROUP BY thread_id

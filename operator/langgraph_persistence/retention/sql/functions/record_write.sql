@@ -1,7 +1,35 @@
-CREATE OR REPLACE FUNCTION {{record_write}}(
-    new record, is_checkpoint boolean, t {{ledger}}, max_wait text
-) RETURNS void LANGUAGE plpgsql SET lock_timeout = 0 SET row_security = off {{by_primary_key}} AS $$
+CREATE OR REPLACE FUNCTION {{record_write}}(new record, in_schema name, is_checkpoint boolean)
+RETURNS void LANGUAGE plpgsql
+SET search_path = pg_catalog, pg_temp SET row_security = off SET lock_timeout = 0 {{by_primary_key}} AS $$
+DECLARE
+    t {{ledger}};
+    -- A change to the row can wait for another writer, so it gives up long before a deadlock would be
+    -- found, and at once in an import. A sweep sees from the rows what went unrecorded.
+    max_wait text := CASE WHEN clock_timestamp() < now() + interval '1 second' THEN '200ms' ELSE '1ms' END;
 BEGIN
+    IF in_schema <> {{schema_name}} THEN
+        RETURN;
+    ELSIF new.checkpoint_id LIKE {{placeholder_ids}} THEN
+        IF is_checkpoint THEN
+            RETURN;
+        ELSIF new.channel = '__resume__' THEN
+            -- A late approval. Left there, it would answer the next run's first interrupt.
+            PERFORM {{refuse_late_write}}(new.thread_id);
+        END IF;
+    END IF;
+
+    -- This waits for a sweep that is deleting the thread, and never for another writer.
+    SELECT * INTO t FROM {{ledger}} WHERE thread_id = new.thread_id FOR KEY SHARE;
+    IF NOT FOUND THEN
+        IF NOT is_checkpoint OR {{add_thread}}(new, max_wait) THEN
+            RETURN;
+        END IF;
+        SELECT * INTO t FROM {{ledger}} WHERE thread_id = new.thread_id FOR KEY SHARE;
+        IF NOT FOUND THEN
+            RETURN;
+        END IF;
+    END IF;
+
     PERFORM set_config('lock_timeout', max_wait, true);
     BEGIN
         IF is_checkpoint THEN
@@ -49,4 +77,4 @@ BEGIN
     END;
 END
 $$;
-COMMENT ON FUNCTION {{record_write}} IS 'Records the row `new` as a write to the thread `t`.';
+COMMENT ON FUNCTION {{record_write}} IS 'Records the row `new` as a write to its thread, or refuses it as late.';

@@ -8,7 +8,7 @@ BEGIN
             least((next).check_at, d.due_at, d.cleanup_at) AS next_check_at
         FROM unnest(ids) AS id
         CROSS JOIN LATERAL (
-            SELECT count(*), max(checkpoint_id COLLATE "C") AS last_id
+            SELECT count(*), max(checkpoint_id) AS last_id
             FROM {{schema}}.checkpoints WHERE thread_id = id
         ) AS stored
         LEFT JOIN {{ledger}} t ON t.thread_id = id

@@ -3,23 +3,20 @@
 
 -- The triggers of format 1 become those of format 2, with no write in between. Only the table that
 -- loses its trigger is closed to readers, so that no reader holds one table while it waits for another.
+CREATE FUNCTION {{on_task_write}}() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';
 DO $$
 DECLARE
     g record;
 BEGIN
-    IF to_regproc('{{on_checkpoint}}') IS NULL THEN
-        RETURN;
-    END IF;
-    EXECUTE 'ALTER FUNCTION {{on_checkpoint}} RENAME TO on_write_' || {{suffix}};
     FOR g IN
         SELECT tgrelid::regclass AS on_table, relname FROM pg_trigger JOIN pg_class c ON c.oid = tgrelid
-        WHERE tgfoid IN (to_regproc('{{on_part}}'), to_regproc('{{on_write}}')) ORDER BY relname
+        WHERE tgfoid IN (to_regproc('{{on_part}}'), to_regproc('{{on_checkpoint}}')) ORDER BY relname
     LOOP
         EXECUTE format('LOCK TABLE %s IN %s MODE', g.on_table,
             CASE g.relname WHEN 'checkpoint_blobs' THEN 'ACCESS EXCLUSIVE' ELSE 'SHARE ROW EXCLUSIVE' END);
         IF g.relname = 'checkpoint_writes' THEN
             EXECUTE format('CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON %s '
-                'FOR EACH ROW WHEN (NEW.idx <= 0) EXECUTE FUNCTION {{on_write}}()', g.on_table);
+                'FOR EACH ROW WHEN (NEW.idx <= 0) EXECUTE FUNCTION {{on_task_write}}()', g.on_table);
         END IF;
     END LOOP;
 END
@@ -34,10 +31,10 @@ ALTER TABLE {{ledger}} RENAME own_since TO override_set_at;
 ALTER TABLE {{ledger}}
     ADD override_ttl interval,
     ADD override_prunes boolean,
-    ADD last_checkpoint_id text COLLATE "C",
+    ADD last_checkpoint_id text,
     ADD checkpoint_count integer,
     ADD removed_ids integer[],
-    ADD removed_step text COLLATE "C",
+    ADD removed_step text,
     ADD has_leftovers boolean NOT NULL DEFAULT false;
 UPDATE {{ledger}} SET
     override_ttl = CASE WHEN override_set_at IS NOT NULL THEN ttl END,

@@ -130,12 +130,12 @@ COMMENT ON SCHEMA langgraph_ttl IS 'Expiry of LangGraph threads and store items.
 -- name: create_trigger_on_checkpoints
 -- Named to fire last, on the row as the application's own triggers leave it.
 CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON {{schema}}.checkpoints
-FOR EACH ROW EXECUTE FUNCTION {{on_write}}();
+FOR EACH ROW EXECUTE FUNCTION {{on_checkpoint}}();
 
 -- name: create_trigger_on_checkpoint_writes
 -- Once for each task, and for interrupts, resumes and errors, whose idx is negative.
 CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON {{schema}}.checkpoint_writes
-FOR EACH ROW WHEN (NEW.idx <= 0) EXECUTE FUNCTION {{on_write}}();
+FOR EACH ROW WHEN (NEW.idx <= 0) EXECUTE FUNCTION {{on_task_write}}();
 
 -- name: create_trigger_on_store
 -- Only for retention.store.enforceDefault and includeExisting. On UPDATE too: when the JS store

@@ -49,7 +49,7 @@ WITH earlier (since, ttl, from_last_write, prunes) AS ({{history_rows}}), histor
     SELECT thread_id AS id, sum(count)::bigint AS count, max(last_id) AS last_id, sum(bytes) AS bytes,
         bool_or(count = 0) AS has_parts
     FROM (
-        SELECT thread_id, count(*) AS count, max(checkpoint_id COLLATE "C") AS last_id,
+        SELECT thread_id, count(*) AS count, max(checkpoint_id) AS last_id,
             sum(120 + octet_length(thread_id) + CASE WHEN $8 THEN pg_column_size(checkpoint) + pg_column_size(metadata) ELSE 0 END) AS bytes
         FROM {{schema}}.checkpoints GROUP BY 1
         UNION ALL
