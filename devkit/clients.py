@@ -1,4 +1,4 @@
-"""Other LangGraph releases than the environment's own, installed on first use, for tests."""
+"""Other releases of LangGraph and of ours than the environment's own, installed on first use."""
 
 import fcntl
 import hashlib
@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from devkit import ROOT
 from devkit.processes import run
 from devkit.tools import CACHE
 
@@ -28,6 +29,16 @@ def python_packages(*pins: str) -> Path:
     """A directory for PYTHONPATH that holds `pins` and what they need."""
     pip = [sys.executable, "-m", "uv", "pip", "install", "--python", sys.executable, "--target"]
     return _once("python", (sys.version, *pins), lambda home: run([*pip, home, *pins]))
+
+
+def released_package(commit: str) -> Path:
+    """A directory for PYTHONPATH that holds this project's package as of `commit`."""
+
+    def extract(home: Path) -> None:
+        run(["git", "-C", ROOT, "archive", "--output", home / "tar", f"{commit}:operator"])
+        shutil.unpack_archive(home / "tar", home, "tar")
+
+    return _once("released", (commit,), extract)
 
 
 def _once(name: str, pins: tuple[str, ...], install: Callable[[Path], object]) -> Path:

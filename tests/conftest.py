@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from devkit import clients
 from devkit.control_plane import ControlPlane
 from devkit.postgres import Postgres
 from devkit.processes import forget_ambient_servers
@@ -44,3 +45,12 @@ def require_program():
         return path
 
     return find
+
+
+@pytest.fixture(scope="session")
+def format_1_package():
+    """The last release of database format 1, for PYTHONPATH."""
+    try:
+        return clients.released_package("bc5e280")
+    except (RuntimeError, FileNotFoundError):
+        pytest.skip("the Git history, with the release to upgrade from, is not here")

@@ -15,7 +15,7 @@ from langgraph_persistence.retention.connection.queries import Queries
 from langgraph_persistence.retention.install.layout import THREAD_TABLES
 from langgraph_persistence.retention.pace import silent
 from langgraph_persistence.spec.policy import Policy
-from tests.retention.graphs import chain, say, thread
+from tests.retention.graphs import chain, delta_state, say, thread
 
 DAY = 1440
 
@@ -93,6 +93,25 @@ class App(ExitStack):
     def keys(self):
         return {row[0] for row in self.sql("SELECT key FROM store")}
 
+    def export(self):
+        """Each table's rows, as COPY gives them."""
+        rows = {}
+        for table in THREAD_TABLES:
+            query = f"COPY (SELECT * FROM {table} ORDER BY 3) TO STDOUT"
+            with self.connection.cursor().copy(query) as copy:
+                rows[table] = [bytes(row) for row in copy]
+        return rows
+
+    def load(self, rows):
+        for table, lines in rows.items():
+            with self.connection.cursor().copy(f"COPY {table} FROM STDIN") as copy:
+                copy.write(b"".join(lines))
+
+    def holds(self, text):
+        """Whether any of LangGraph's rows has this text, readable or not."""
+        rows = str(self.rows())
+        return text in rows or text.encode().hex() in rows
+
     def clone(self, thread_id, count, prefix="copy"):
         """Copies of a thread, each written as one transaction would write it."""
         for table in THREAD_TABLES:
@@ -151,6 +170,9 @@ class Retention:
     def uninstall(self):
         return asyncio.run(retention.uninstall(self.database))
 
+    def deadlines(self):
+        return {each.thread_id: each.due_at for each in self.report().threads.largest}
+
     def ledger_size(self):
         with psycopg.connect(self.database.uri) as connection:
             return connection.execute(f"SELECT count(*) FROM {self.name('ledger')}").fetchone()[0]
@@ -167,7 +189,9 @@ class Retention:
                     update = f"UPDATE {table} SET {moves}"
                     if table not in ours:
                         alter = f"ALTER TABLE {table}"
-                        update = f"{alter} DISABLE TRIGGER USER; {update}; {alter} ENABLE TRIGGER USER"
+                        update = (
+                            f"{alter} DISABLE TRIGGER USER; {update}; {alter} ENABLE TRIGGER USER"
+                        )
                     connection.execute(update)
             if _columns(connection, f"{schema}.checkpoints", "jsonb"):
                 connection.execute(
@@ -181,3 +205,39 @@ def _columns(connection, table, of_type):
         SELECT attname FROM pg_attribute WHERE attrelid = to_regclass(%s) AND atttypid = %s::regtype
     """
     return [name for [name] in connection.execute(query, [table, of_type])]
+
+
+def use_every_feature(app, retention):
+    hour = {"default_ttl": 60, "sweep_interval_minutes": 5}
+    app.setup().turn("earlier")
+    app.clone("earlier", 300)
+    store = app.store(vectors=True)
+    store.put(("user",), "earlier", {"text": "a"})
+    included = {"includeExisting": True}
+    settings = {"for_threads": included, "for_store": included | {"enforceDefault": True}}
+    retention.apply(hour | {"strategy": "keep_latest"}, hour, **settings)
+    app.compile(chain(say("hello"), state=delta_state(5))).invoke({"log": []}, thread("delta"))
+    store.put(("user",), "later", {"text": "b"})
+    retention.set_ttl("earlier", None)
+    retention.wait(61)
+    assert retention.report().threads.due == retention.sweep().pruned == 301
+    assert retention.report().store.due == retention.sweep("store").deleted == 2
+    retention.apply(hour, **settings)
+    retention.wait(DAY)
+    assert retention.sweep().deleted == 301
+    assert retention.erase("earlier") == ["earlier"]
+    assert app.threads() == set()
+    assert retention.uninstall() == [app.schema]
+
+
+def contents(app):
+    """The version of each row, function and trigger in the database: any write changes it."""
+    tables = app.sql(
+        "SELECT oid::regclass::text FROM pg_class WHERE relkind = 'r' "
+        "AND relnamespace::regnamespace::text IN ('public', 'langgraph_ttl')"
+    )
+    everything = [*(name for [name] in tables), "pg_proc", "pg_trigger"]
+    return {
+        name: app.sql(f"SELECT ctid::text, xmin::text FROM {name} ORDER BY 1")
+        for name in everything
+    }

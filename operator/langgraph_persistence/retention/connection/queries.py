@@ -28,6 +28,8 @@ _CONSTANTS = {
     "lock_timeout": "'50ms'",
     # Version 6 UUIDs from the year 1582, at step -2.
     "placeholder_ids": "'00000000-0000-6000-bffe-%'",
+    # Where LangGraph files the write of an interrupt().
+    "interrupt_idx": "-3",
     "max_minutes": str(MAX_MINUTES),
     # See find_checkpoint.sql. A step that is switched off would otherwise set off the JIT compiler.
     "by_primary_key": "SET enable_sort = off SET enable_incremental_sort = off SET jit = off",

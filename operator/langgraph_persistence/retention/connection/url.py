@@ -119,6 +119,8 @@ def _settle_tls(options: dict[str, str], ca_file: Path | None) -> None:
             modes.append(_SSL_SWITCHES.get(value, value))
     if not modes and (default := os.environ.get("PGSSLMODE")):
         modes.append(default)
+    elif not modes and os.environ.get("PGREQUIRESSL") == "1":
+        modes.append("require")
     if not set(modes) <= set(_SSL_MODES):
         raise invalid(f"has an sslmode or ssl that is none of {', '.join(_SSL_MODES)}")
 

@@ -68,7 +68,7 @@ async def _erase(session: Session, ids: list[str]) -> list[str]:
         if await session.value("threads.lock_threads", ids) < len(ids):
             return None
         await session.call("update_ledger", ids)
-        return (await session.call("delete_threads", ids, False))["deleted"] or []
+        return (await session.call("delete_threads", ids, None, True))["deleted"] or []
 
     # The ledger rows are committed first, so that each later write waits for their locks. A sweep
     # may drop that of an id with no thread in between.
@@ -86,7 +86,7 @@ async def forget_erased(session: Session, tables: Found) -> None:
         if ids := await session.value("threads.ended_tombstones"):
             await session.call("update_ledger", ids)
             unused, reused = await session.row("threads.sort_ended_tombstones", ids)
-            await session.call("delete_threads", unused or [], False)
+            await session.call("delete_threads", unused or [], None, True)
             await session.call("delete_unreferenced_rows", reused or [])
             await session.run("threads.drop_tombstones", ids)
         return bool(ids)

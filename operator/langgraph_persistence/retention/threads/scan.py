@@ -18,8 +18,6 @@ from langgraph_persistence.spec.reports import Problem, Reason, ThreadCounts
 
 PRIVILEGES = ("SELECT", "UPDATE", "DELETE", "TRIGGER")
 
-_SMALLEST_SLICE = 200
-
 
 async def scan_all(
     session: Session, tables: Found, progress: Progress, report: ThreadCounts
@@ -49,7 +47,7 @@ async def _scan(
 
     async def begin() -> asyncpg.Record:
         await session.run("threads.begin_full_scan", from_start)
-        return await session.row("threads.scan_state")
+        return await session.row("threads.scan_share")
 
     async def check_page(size: int) -> asyncpg.Record:
         page = await session.row("threads.scan_page", size)
@@ -57,10 +55,11 @@ async def _scan(
             await session.run("threads.finish_scan")
         return page
 
-    full, at_start, share = await session.transact(begin)
+    policy = await session.transact(begin)
+    full, at_start = policy["unwatched"], policy["scan_cursor"] == ""
     # Threads that are new to the ledger don't count against the share.
-    left, checked, busy = max(share, _SMALLEST_SLICE), 0, []
-    pace = Pace(size=_SMALLEST_SLICE + 1, most=5000)
+    left, checked, busy = policy["share"], 0, []
+    pace = Pace(size=200, most=5000)
     while not budget.spent and (full or left > 0):
         with pace.batch(session.round_trip) as size:
             work = partial(check_page, size)
@@ -74,12 +73,13 @@ async def _scan(
         if (page["finished"] and (full or at_start)) or (full and not page["unwatched"]):
             break
         at_start = at_start or page["finished"]
-    await session.transact(partial(_copy_counts, session, report))
+    if full or policy["share"]:
+        policy = await session.transact(partial(session.row, "install.read_policy"))
+    _copy_counts(policy, report)
     return busy
 
 
-async def _copy_counts(session: Session, report: ThreadCounts) -> None:
-    row = await session.row("install.read_policy")
+def _copy_counts(row: asyncpg.Record, report: ThreadCounts) -> None:
     report.existing_threads = row["existing_threads"]
     report.longer_ttl_threads = row["longer_ttl_threads"]
     if row["grace_threads"] and row["grace_ends_at"] and row["grace_ends_at"] > row["now"]:

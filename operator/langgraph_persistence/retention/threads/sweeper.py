@@ -34,6 +34,8 @@ class ThreadSweeper(Sweeper):
 
     _removals: bool = field(default=True, init=False)
     """Whether the pass under way takes the threads that go, or the ledger rows of the others."""
+    _check_all: bool = field(default=False, init=False)
+    """Set once a deletion was undone for rows that no trigger saw, as there may be many more."""
 
     async def prepare(self) -> Stop | None:
         if (ttl := self.rules.checkpointer.ttl) is None:
@@ -74,14 +76,15 @@ class ThreadSweeper(Sweeper):
         return threads, seconds
 
     async def _transaction(self, session: Session, start: datetime, size: int) -> _Batch:
-        claim = self.serial, self._removals, start, self.report.started_at, size
+        checked = self._check_all
+        claim = self.serial, self._removals, checked, start, self.report.started_at, size
         claimed = await session.call("claim_threads", *claim)
         if claimed["size"] is None:
             self.report.stopped = Stop.POLICY_CHANGED
             return _Batch()
         if claimed["size"] == size:
             self.start_second_connection()
-        batch = await self.attempt(session, size, partial(_remove, session, claimed))
+        batch = await self.attempt(session, size, partial(self._remove, session, claimed, checked))
         if isinstance(batch, Exception):
             ids = claimed["to_delete"] or claimed["to_prune"] or claimed["to_clean_up"]
             await session.run("threads.postpone", ids)
@@ -90,13 +93,19 @@ class ThreadSweeper(Sweeper):
         batch.reached = claimed["reached"] if claimed["size"] == size else None
         return batch
 
-
-async def _remove(session: Session, claimed: asyncpg.Record) -> _Batch:
-    batch = _Batch()
-    if ids := claimed["to_delete"]:
-        batch.deleted = len((await session.call("delete_threads", ids, True))["deleted"] or [])
-    if ids := claimed["to_prune"]:
-        [batch.pruned] = await session.call("prune_threads", ids)
-    if ids := claimed["to_clean_up"]:
-        await session.call("delete_unreferenced_rows", ids)
-    return batch
+    async def _remove(self, session: Session, claimed: asyncpg.Record, checked: bool) -> _Batch:
+        batch = _Batch()
+        if ids := claimed["to_delete"]:
+            try:
+                [deleted] = await session.call(
+                    "delete_threads", ids, claimed["interrupted"], checked
+                )
+            except asyncpg.SerializationError:
+                self._check_all = True
+                raise
+            batch.deleted = len(deleted or [])
+        if ids := claimed["to_prune"]:
+            [batch.pruned] = await session.call("prune_threads", ids)
+        if ids := claimed["to_clean_up"]:
+            await session.call("delete_unreferenced_rows", ids)
+        return batch

@@ -1,11 +1,13 @@
 CREATE OR REPLACE FUNCTION {{claim_threads}}(
-    policy_serial bigint, removals boolean, start timestamptz, cutoff timestamptz, most integer,
+    policy_serial bigint, removals boolean, check_all boolean,
+    start timestamptz, cutoff timestamptz, most integer,
     OUT size integer, OUT reached timestamptz,
-    OUT to_delete text[], OUT to_prune text[], OUT to_clean_up text[]
+    OUT to_delete text[], OUT interrupted text[], OUT to_prune text[], OUT to_clean_up text[]
 ) LANGUAGE plpgsql AS $$
 DECLARE
     p {{policy}} := (SELECT p FROM {{policy}} p WHERE only_row);
     ids text[];
+    checked boolean := removals;
 BEGIN
     IF (p.serial = policy_serial AND p.tables_version = {{tables_version}}()) IS NOT TRUE THEN
         RETURN;
@@ -13,45 +15,55 @@ BEGIN
 
     -- Threads that stay are claimed apart from those that go, so that a write to one never waits for
     -- a deletion. SKIP LOCKED: a locked row is being written, or our other connection has it.
-    SELECT count(*), max(check_at), array_agg(thread_id) INTO size, reached, ids FROM (
-        SELECT t.thread_id, t.check_at FROM {{ledger}} t
-        WHERE t.check_at BETWEEN start AND cutoff AND removals = (
+    SELECT count(*), max(check_at),
+        array_agg(thread_id) FILTER (WHERE known), array_agg(thread_id) FILTER (WHERE known AND may_be_interrupted),
+        array_agg(thread_id) FILTER (WHERE NOT known)
+    INTO size, reached, to_delete, interrupted, ids FROM (
+        -- A thread that has had no write since its last check is checked again by the deletion itself.
+        SELECT thread_id, check_at, may_be_interrupted, removals AND NOT check_all AND state = 'live'
+            AND checkpoint_count IS NOT NULL AND NOT (p.prunes OR prunes OR override_set_at IS NOT NULL) AS known
+        FROM {{ledger}} t
+        WHERE check_at BETWEEN start AND cutoff AND removals = (
             SELECT (d.due_at <= cutoff AND d.action <> 'forget') IS TRUE FROM {{deadline}}(t, p) AS d
         )
-        ORDER BY t.check_at LIMIT most FOR UPDATE SKIP LOCKED
+        ORDER BY check_at LIMIT most FOR UPDATE SKIP LOCKED
     ) AS claimed;
-    IF size = 0 THEN
-        RETURN;
-    END IF;
 
-    -- The rows decide. No write that a trigger sees can land between this check and the commit.
-    PERFORM {{update_ledger}}(ids);
-
-    WITH decided AS MATERIALIZED (
-        SELECT t.thread_id, coalesce(least(d.due_at, d.cleanup_at), 'infinity') AS due_at, CASE
-            WHEN d.due_at <= cutoff THEN CASE
-                WHEN d.action = 'forget' THEN CASE
-                    WHEN t.checkpoint_count > 0 THEN 'delete' ELSE 'forget'  -- A placeholder goes first.
-                END
-                WHEN removals THEN d.action
-                ELSE 'wait'
-            END
-            WHEN d.cleanup_at <= cutoff THEN 'clean up'
-            ELSE 'wait'
-        END AS action
-        FROM {{ledger}} t, LATERAL {{deadline}}(t, p) AS d WHERE t.thread_id = ANY (ids)
-    ), postponed AS (
-        UPDATE {{ledger}} l SET check_at = greatest(d.due_at, clock_timestamp())
-        FROM decided d WHERE l.thread_id = d.thread_id AND d.action = 'wait'
-    ), forgotten AS (
-        DELETE FROM {{ledger}}
-        WHERE thread_id = ANY (ARRAY(SELECT thread_id FROM decided WHERE action = 'forget'))
-    )
-    SELECT
-        array_agg(thread_id) FILTER (WHERE action = 'delete'),
-        array_agg(thread_id) FILTER (WHERE action = 'prune'),
-        array_agg(thread_id) FILTER (WHERE action = 'clean up')
-    INTO to_delete, to_prune, to_clean_up FROM decided;
+    WHILE ids IS NOT NULL LOOP
+        -- The rows decide. No write that a trigger sees can land between this check and the commit.
+        -- Only to postpone a thread, or to drop a bare tombstone, we need not look at them.
+        IF checked THEN
+            PERFORM {{update_ledger}}(ids);
+        END IF;
+        WITH decided AS MATERIALIZED (
+            SELECT t.ctid AS location, t.thread_id, least(d.due_at, d.cleanup_at) AS due_at,
+                t.may_be_interrupted AND d.action = 'delete' AS may_be_interrupted,
+                CASE
+                    WHEN (least(d.due_at, d.cleanup_at) <= cutoff) IS NOT TRUE THEN 'wait'
+                    WHEN t.state = 'deleted' AND NOT t.may_be_interrupted THEN 'forget'
+                    WHEN NOT checked THEN 'check'
+                    WHEN (d.due_at <= cutoff) IS NOT TRUE THEN 'clean up'
+                    -- A placeholder goes before its tombstone.
+                    WHEN d.action = 'forget' AND t.checkpoint_count > 0 THEN 'delete'
+                    WHEN d.action = 'forget' OR removals THEN d.action
+                    ELSE 'wait'
+                END AS action
+            FROM {{ledger}} t, LATERAL {{deadline}}(t, p) AS d WHERE t.thread_id = ANY (ids)
+        ), postponed AS (
+            UPDATE {{ledger}} l SET check_at = greatest(coalesce(d.due_at, 'infinity'), clock_timestamp())
+            FROM decided d WHERE l.thread_id = d.thread_id AND d.action = 'wait'
+        ), forgotten AS (
+            DELETE FROM {{ledger}} WHERE ctid = ANY (ARRAY(SELECT location FROM decided WHERE action = 'forget'))
+        )
+        SELECT
+            to_delete || array_agg(thread_id) FILTER (WHERE action = 'delete'),
+            interrupted || array_agg(thread_id) FILTER (WHERE action = 'delete' AND may_be_interrupted),
+            array_agg(thread_id) FILTER (WHERE action = 'prune'),
+            array_agg(thread_id) FILTER (WHERE action = 'clean up'),
+            array_agg(thread_id) FILTER (WHERE action = 'check')
+        INTO to_delete, interrupted, to_prune, to_clean_up, ids FROM decided;
+        checked := true;
+    END LOOP;
 END
 $$;
 COMMENT ON FUNCTION {{claim_threads}} IS

@@ -38,6 +38,10 @@ SELECT
     t.unsaved_id, t.override_ttl, t.override_prunes,
     greatest(t.last_checkpoint_id, stored_last_id) AS last_checkpoint_id,
     stored_count::integer AS checkpoint_count,
+    (first.checkpoint_id IS NULL AND stored_count > 0 OR t.written_at > now()) IS TRUE OR EXISTS (
+        SELECT FROM {{schema}}.checkpoint_writes
+        WHERE thread_id = stored_id AND checkpoint_ns = '' AND idx = {{interrupt_idx}} OFFSET 0
+    ) AS may_be_interrupted,
     t.removed_ids, t.removed_step, t.has_leftovers IS TRUE AS has_leftovers
 FROM (
     -- Nothing more is read for a thread that is as the ledger knows it.

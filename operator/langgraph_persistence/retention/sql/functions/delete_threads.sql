@@ -1,12 +1,17 @@
-CREATE OR REPLACE FUNCTION {{delete_threads}}(ids text[], expired boolean, OUT deleted text[])
-LANGUAGE plpgsql
+CREATE OR REPLACE FUNCTION {{delete_threads}}(
+    ids text[], interrupted_ids text[], checked boolean, OUT deleted text[]
+) LANGUAGE plpgsql
 -- A bitmap scan reads each page once, and ahead of need.
 SET enable_bitmapscan = on SET enable_indexscan = off AS $$
 DECLARE
-    placeholders jsonb := (SELECT jsonb_agg(p) FROM {{make_placeholders}}(ids) AS p WHERE expired);
+    placeholders jsonb;
     kept_ids text[] := '{}';
-    suspect text[];
+    miscounted text[];
+    has_newer boolean;
 BEGIN
+    IF interrupted_ids IS NOT NULL THEN
+        placeholders := (SELECT jsonb_agg(p) FROM {{make_placeholders}}(interrupted_ids) AS p);
+    END IF;
     -- A role with no right to insert turns the latest checkpoint into the placeholder.
     IF placeholders IS NOT NULL AND NOT has_table_privilege(format('%I.checkpoints', {{schema_name}}), 'INSERT') THEN
         UPDATE {{schema}}.checkpoints c
@@ -22,40 +27,38 @@ BEGIN
         DELETE FROM {{schema}}.checkpoints WHERE thread_id = ANY (ids) AND checkpoint_id <> ALL (kept_ids)
         RETURNING thread_id, checkpoint_ns, checkpoint_id AS id
     ), removed AS (
-        SELECT thread_id, count(id) AS count,
+        SELECT thread_id, count(id), max(id) AS last_id,
+            max(id) FILTER (WHERE checkpoint_ns = '' AND id NOT LIKE {{placeholder_ids}}) AS root_id,
             array_agg(hashtext(id) ORDER BY id COLLATE "C" DESC) FILTER (WHERE id IS NOT NULL) AS hashes,
-            max(id) FILTER (WHERE checkpoint_ns = '') AS root_id
-        FROM (TABLE checkpoints UNION ALL SELECT unnest(ids), NULL, NULL) AS every_thread
+            max(id) NOT LIKE {{placeholder_ids}}
+                OR EXISTS (SELECT FROM {{schema}}.checkpoint_blobs b WHERE b.thread_id = r.thread_id OFFSET 0)
+                OR EXISTS (SELECT FROM {{schema}}.checkpoint_writes w WHERE w.thread_id = r.thread_id OFFSET 0)
+                AS had_rows
+        FROM (TABLE checkpoints UNION ALL SELECT unnest(ids), NULL, NULL) AS r
         GROUP BY thread_id
     ), tombstones AS (
         UPDATE {{ledger}} l SET
             state = 'deleted',
-            check_at = CASE WHEN count > 0 OR before.had_rows THEN now() + {{guard_period}} ELSE now() END,
-            removed_at = CASE WHEN count > 0 OR before.had_rows THEN now() ELSE l.removed_at END,
+            removed_at = CASE WHEN count > 0 OR had_rows THEN now() ELSE l.removed_at END,
+            check_at = CASE WHEN count > 0 OR had_rows THEN now() + {{guard_period}} ELSE now() END,
             removed_ids = (hashes || l.removed_ids)[:100],
-            removed_step = CASE WHEN l.state IN ('live', 'pruned') THEN substr(root_id, 20, 4) ELSE l.removed_step END,
-            unsaved_id = CASE WHEN l.state IN ('live', 'pruned') THEN l.unsaved_id ELSE greatest(l.unsaved_id, (
+            removed_step = coalesce(substr(root_id, 20, 4), l.removed_step),
+            unsaved_id = greatest(l.unsaved_id, CASE WHEN root_id IS NULL THEN (
                 SELECT max(checkpoint_id) FROM {{schema}}.checkpoint_writes w
                 WHERE w.thread_id = l.thread_id AND w.checkpoint_ns = ''
-            )) END,
-            checkpoint_count = NULL, first_ts = NULL, has_leftovers = false,
-            override_set_at = NULL, override_ttl = NULL, override_prunes = NULL
-        FROM removed r, LATERAL (
-            SELECT checkpoint_count,
-                state IN ('live', 'pruned', 'orphan_rows') OR state = 'awaiting_checkpoint' AND (
-                    count > 0
-                    OR EXISTS (SELECT FROM {{schema}}.checkpoint_blobs WHERE thread_id = r.thread_id OFFSET 0)
-                    OR EXISTS (SELECT FROM {{schema}}.checkpoint_writes WHERE thread_id = r.thread_id OFFSET 0)
-                ) AS had_rows
-            FROM {{ledger}} WHERE thread_id = r.thread_id OFFSET 0
-        ) AS before
-        WHERE l.thread_id = r.thread_id
-        RETURNING l.thread_id, before.had_rows, count < before.checkpoint_count AS too_few
+            ) END),
+            first_ts = NULL, has_leftovers = false, override_set_at = NULL, override_ttl = NULL
+        FROM removed r WHERE l.thread_id = r.thread_id
+        RETURNING l.thread_id, had_rows, count <> l.checkpoint_count AS miscount, last_id > l.last_checkpoint_id AS newer
     )
-    SELECT array_agg(thread_id) FILTER (WHERE had_rows), array_agg(thread_id) FILTER (WHERE too_few)
-    INTO deleted, suspect FROM tombstones;
-    IF suspect IS NOT NULL THEN
-        PERFORM FROM {{schema}}.checkpoints WHERE thread_id = ANY (suspect) AND checkpoint_id <> ALL (kept_ids);
+    SELECT array_agg(thread_id) FILTER (WHERE had_rows), array_agg(thread_id) FILTER (WHERE miscount), bool_or(newer)
+    INTO deleted, miscounted, has_newer FROM tombstones;
+
+    -- The rows decide: what went must be what the ledger knew. The caller checks them and tries again.
+    IF has_newer OR miscounted IS NOT NULL AND NOT checked THEN
+        RAISE serialization_failure USING MESSAGE = 'a thread has checkpoints that no trigger saw';
+    ELSIF miscounted IS NOT NULL THEN
+        PERFORM FROM {{schema}}.checkpoints WHERE thread_id = ANY (miscounted) AND checkpoint_id <> ALL (kept_ids);
         IF FOUND THEN
             RAISE 'a trigger or rule on the table checkpoints keeps some of its rows from being deleted';
         END IF;
@@ -71,4 +74,4 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION {{delete_threads}} IS
-    'Deletes the threads `ids`, whose ledger rows are locked and checked. Returns those that had rows.';
+    'Deletes the threads `ids`, whose ledger rows are locked. Returns those that had rows.';

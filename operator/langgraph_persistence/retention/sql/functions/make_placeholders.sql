@@ -13,16 +13,7 @@ SELECT
         'source', 'loop', 'step', -2, 'parents', '{}'::jsonb,
         'delta_writes_versioned', latest.metadata -> 'delta_writes_versioned'
     ))
-FROM (
-    SELECT w.thread_id, array_agg(w.checkpoint_id) AS interrupted_ids FROM (
-        SELECT thread_id, checkpoint_id FROM {{schema}}.checkpoint_writes
-        WHERE thread_id = ANY (ids) AND checkpoint_ns || channel = '__interrupt__'
-        UNION ALL
-        -- A placeholder outlasts what a late run left beside it.
-        SELECT thread_id, NULL FROM {{ledger}}
-        WHERE thread_id = ANY (ids) AND state IN ('orphan_rows', 'awaiting_checkpoint')
-    ) AS w GROUP BY w.thread_id
-) AS waiting
+FROM unnest(ids) AS waiting (thread_id)
 CROSS JOIN LATERAL (
     SELECT * FROM {{schema}}.checkpoints c WHERE c.thread_id = waiting.thread_id AND c.checkpoint_ns = ''
     ORDER BY c.checkpoint_id DESC LIMIT 1
@@ -35,8 +26,12 @@ CROSS JOIN LATERAL (
             jsonb_path_query_first(latest.checkpoint, '$.channel_versions.*'))) AS versions
     OFFSET 0
 ) AS new
--- Python keeps the write after a resume, so only the latest checkpoint tells.
-WHERE latest.checkpoint_id = ANY (interrupted_ids) OR latest.checkpoint_id LIKE {{placeholder_ids}}
+-- Python keeps the write after a resume, so only the latest checkpoint tells. And a placeholder outlasts
+-- what a late run has left beside it.
+WHERE latest.checkpoint_id LIKE {{placeholder_ids}} OR EXISTS (
+    SELECT FROM {{schema}}.checkpoint_writes w WHERE w.thread_id = waiting.thread_id AND w.checkpoint_ns = ''
+        AND w.checkpoint_id = latest.checkpoint_id AND w.idx = {{interrupt_idx}} OFFSET 0
+)
 $$;
 COMMENT ON FUNCTION {{make_placeholders}} IS
     'For each of the threads `ids` that waits at an interrupt, an empty checkpoint to leave in its place.';

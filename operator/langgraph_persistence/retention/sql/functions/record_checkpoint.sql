@@ -45,6 +45,7 @@ BEGIN
             first_ts = CASE WHEN came_back THEN first_ts END,
             override_set_at = CASE WHEN came_back OR override_set_at IS NULL THEN override_set_at ELSE now() END,
             last_checkpoint_id = greatest(last_checkpoint_id, new.checkpoint_id),
+            checkpoint_count = NULL,
             check_at = now()
         WHERE thread_id = t.thread_id;
     END IF;

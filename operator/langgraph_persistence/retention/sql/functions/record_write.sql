@@ -60,6 +60,7 @@ BEGIN
                 ELSE l.state
             END,
             started_at = CASE WHEN l.state <> 'deleted' THEN l.started_at END,
+            checkpoint_count = NULL,
             -- keep_latest covers a thread from before the policy from its next write.
             ttl = coalesce(l.ttl, p.pruning_ttl),
             from_last_write = l.from_last_write OR l.ttl IS NULL AND p.pruning_ttl IS NOT NULL,

@@ -29,19 +29,20 @@ BEGIN
     ), inserted AS (
         INSERT INTO {{ledger}} (
             thread_id, state, check_at, written_at, started_at, first_ts,
-            ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count
+            ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted
         )
         SELECT thread_id, state, next_check_at, written_at, started_at, first_ts,
-            ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count
+            ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted
         FROM changes WHERE version IS NULL
         ON CONFLICT DO NOTHING RETURNING thread_id
     ), updated AS (
         UPDATE {{ledger}} l SET (
             state, check_at, written_at, started_at, first_ts, override_set_at,
-            ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count
+            ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted
         ) = (
             c.state, c.next_check_at, least(c.written_at, c.max_written_at), c.started_at, c.first_ts,
-            c.override_set_at, c.ttl, c.from_last_write, c.prunes, c.last_checkpoint_id, c.checkpoint_count
+            c.override_set_at, c.ttl, c.from_last_write, c.prunes, c.last_checkpoint_id, c.checkpoint_count,
+            c.may_be_interrupted
         )
         -- Only if no writer has the row, or has changed it since it was read.
         FROM changes c, LATERAL (

@@ -33,6 +33,7 @@ ALTER TABLE {{ledger}}
     ADD override_prunes boolean,
     ADD last_checkpoint_id text,
     ADD checkpoint_count integer,
+    ADD may_be_interrupted boolean NOT NULL DEFAULT true,
     ADD removed_ids integer[],
     ADD removed_step text,
     ADD has_leftovers boolean NOT NULL DEFAULT false;
@@ -117,7 +118,8 @@ COMMENT ON COLUMN {{ledger}}.ttl IS
     'With from_last_write and prunes, the settings that it began with. Null if it had no TTL.';
 COMMENT ON COLUMN {{ledger}}.override_ttl IS 'Counts from override_set_at. Null means never.';
 COMMENT ON COLUMN {{ledger}}.last_checkpoint_id IS 'The newest id, as last checked against the rows.';
-COMMENT ON COLUMN {{ledger}}.checkpoint_count IS 'As last checked against the rows.';
+COMMENT ON COLUMN {{ledger}}.checkpoint_count IS 'As last checked against the rows. A write clears it.';
+COMMENT ON COLUMN {{ledger}}.may_be_interrupted IS 'False if that check found no interrupt and no placeholder.';
 COMMENT ON COLUMN {{ledger}}.removed_at IS 'The tombstone: when we last deleted or pruned it.';
 COMMENT ON COLUMN {{ledger}}.removed_ids IS 'Hashes of the newest 100 checkpoint ids that we removed.';
 COMMENT ON COLUMN {{ledger}}.removed_step IS 'The step of the latest root checkpoint that we deleted.';

@@ -35,7 +35,7 @@ WHERE pg_catalog.pg_backend_pid() OPERATOR(pg_catalog.=) {{server_pid}};
 SET LOCAL search_path TO DEFAULT;
 
 -- name: schemas_on_path
-SELECT pg_catalog.current_schemas(false)
+SELECT pg_catalog.current_schemas(false)::pg_catalog.text[]
 
 -- name: batch
 -- A batch is atomic without waiting for the disk. The work's last commit flushes all before it.

@@ -8,11 +8,15 @@ IN ROW EXCLUSIVE MODE;
 UPDATE {{policy}} SET unwatched = true, scan_cursor = '', tables_version = {{tables_version}}()
 WHERE only_row AND ($1 OR tables_version IS DISTINCT FROM {{tables_version}}())
 
--- name: scan_state
--- Every thread is to be checked twice a day. A ledger row takes at least 100 bytes.
-SELECT unwatched, scan_cursor = '' AS at_start,
-    (pg_relation_size('{{ledger}}') / 100 * least(1, extract(epoch FROM now() - scanned_at) / 43200))::bigint AS share
-FROM {{policy}}
+-- name: scan_share
+-- How many threads a sweep is to check, so that each has its turn twice a day. A small ledger is
+-- checked whole, and a large one every half hour at most. A row takes at least 100 bytes.
+SELECT *, clock_timestamp() AS now, CASE
+    WHEN size <= 2000 THEN 2000
+    WHEN scanned_at < now() - interval '30 minutes' THEN size * least(1, extract(epoch FROM now() - scanned_at) / 43200)
+    ELSE 0
+END::bigint AS share
+FROM {{policy}}, div(pg_relation_size('{{ledger}}'), 100) AS size
 
 -- name: scan_page
 -- Checks the next $1 threads that the tables or the ledger have, and moves the cursor past them.

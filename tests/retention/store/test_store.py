@@ -215,3 +215,13 @@ def test_item_that_the_application_holds_on_to_is_reported_and_the_others_go(app
     report = sweep_after(retention, 61)
     assert (report.deleted, report.failed, report.backlog) == (2, 1, 1)
     assert reasons(report) == ["ItemsKept"]
+
+
+@pytest.mark.parametrize("number", ["float", "real", "numeric(10, 2)", "bigint"])
+def test_store_whose_ttl_column_is_another_kind_of_number_is_swept(app, retention, number):
+    store = app.store()
+    app.sql(f"ALTER TABLE store ALTER ttl_minutes TYPE {number}")
+    assert retention.apply(store=HOUR, for_store=ENFORCE).warnings == []
+    store.put(USER, "default", {})
+    store.put(USER, "own", {}, ttl=1.5)
+    assert [sweep_after(retention, minutes).deleted for minutes in (2, 60)] == [1, 1]

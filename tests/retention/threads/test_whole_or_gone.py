@@ -1,10 +1,8 @@
 """A thread that we delete is whole or gone, whatever a run does meanwhile."""
 
-import threading
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
-import psycopg
 import pytest
 from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.types import Command
@@ -15,36 +13,9 @@ from langgraph_persistence.retention.connection.session import Session
 from langgraph_persistence.spec.errors import ProblemError
 from tests.retention.graphs import ask, call, chain, delta_state, fan_out, say, thread
 from tests.retention.harness import DAY
+from tests.retention.threads.late_runs import expire, meanwhile, modes, refused
 
 GOLD = {"plan": "gold"}
-modes = pytest.mark.parametrize("durability", ["sync", "async", "exit"])
-
-
-def refused(thread_id="t"):
-    return pytest.raises(psycopg.IntegrityError, match=f'thread "{thread_id}" expired')
-
-
-def meanwhile(app, action):
-    """A slow node: `action` happens once the run's saves so far have landed."""
-
-    def node(state):
-        before = None
-        while (now := app.rows()) != before:
-            before = now
-            threading.Event().wait(0.1)
-        action()
-        return {"log": ["slow"]}
-
-    return node
-
-
-def expire(retention):
-    def action():
-        retention.wait(61)
-        assert retention.sweep().deleted == 1
-
-    return action
-
 
 SHAPES = {
     "plain": lambda slow: chain(slow, say("after")),

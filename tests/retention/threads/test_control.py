@@ -1,13 +1,11 @@
 """Overrides, limits, dry runs, and whose policy counts."""
 
 from concurrent.futures import ThreadPoolExecutor
-from hashlib import sha256
 
 import psycopg
 import pytest
 
 from langgraph_persistence.retention.batches import Sweeper
-from langgraph_persistence.retention.connection.queries import FOLDER
 from langgraph_persistence.spec.errors import ProblemError
 from tests.retention.harness import DAY, policy
 
@@ -174,42 +172,3 @@ def test_sweep_that_does_not_find_its_own_policy_deletes_nothing(
     with pytest.raises(ProblemError) as raised:
         retention.sweep(expect=policy(HOUR, revision=expected))
     assert (raised.value.problem.reason, len(app.threads())) == (reason, 500)
-
-
-def test_uninstall_removes_our_objects_and_no_row(app, retention):
-    store = app.store()
-    retention.apply(HOUR, HOUR, for_store={"enforceDefault": True})
-    app.turn("t")
-    store.put(("n",), "k", {})
-    rows = app.rows()
-    assert retention.uninstall() == ["public"]
-    assert (app.rows(), app.keys()) == (rows, {"k"})
-    assert app.value("SELECT to_regnamespace('langgraph_ttl')") is None
-    assert app.value("SELECT count(*) FROM pg_trigger WHERE NOT tgisinternal") == 0
-    assert app.turn("t")
-    assert retention.uninstall() == []
-
-
-def test_released_migrations_never_change():
-    released = [FOLDER / "migrations" / "1.sql"]
-    digests = {file.stem: sha256(file.read_bytes()).hexdigest()[:12] for file in released}
-    assert digests == {"1": "d45e90d1d0dc"}
-
-
-def test_database_of_a_later_release_is_refused(app, retention):
-    retention.apply(HOUR)
-    app.sql(f"UPDATE {retention.name('policy')} SET format = format + 1")
-    with pytest.raises(ProblemError, match="upgrade lgpersist"):
-        retention.sweep()
-
-
-def test_sweep_replaces_the_trigger_functions_of_another_release(app, retention):
-    retention.apply(HOUR)
-    app.sql(
-        f"UPDATE {retention.name('policy')} SET functions_digest = 'other';"
-        f"CREATE OR REPLACE FUNCTION {retention.name('on_task_write')}() RETURNS trigger "
-        "LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'"
-    )
-    retention.sweep()
-    app.turn("t")
-    assert app.state("t") == {"log": ["hi", "hello"]}

@@ -1,11 +1,12 @@
 """When a thread is due."""
 
 import time
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from tests.retention.graphs import ask, call, chain, say, thread
-from tests.retention.harness import DAY
+from tests.retention.harness import DAY, policy
 
 LAST_ACTIVITY = {"clock": "LastActivity"}
 INCLUDE = {"includeExisting": True}
@@ -242,3 +243,111 @@ def test_ledger_forgets_threads_that_are_gone(app, retention):
         retention.wait(31 * DAY)
         retention.sweep()
     assert retention.ledger_size() == 1
+
+
+def test_task_that_finishes_during_a_long_step_is_activity(app, retention):
+    retention.apply({"default_ttl": 60}, for_threads=LAST_ACTIVITY)
+    app.turn("t")
+    retention.wait(50)
+    app.saver.put_writes(app.saver.get_tuple(thread("t")).config, [("log", ["done"])], "task")
+    retention.wait(59)
+    assert retention.sweep().deleted == 0
+    retention.wait(1.1)
+    assert retention.sweep().deleted == 1
+
+
+@pytest.mark.parametrize("swept_before", [False, True])
+def test_pending_write_of_a_new_run_waits_a_full_ttl_after_delete_thread(
+    app, retention, swept_before
+):
+    retention.apply({"default_ttl": 60})
+    app.turn("t")
+    if swept_before:
+        retention.wait(1)
+        retention.sweep()
+    retention.wait(58)
+    app.saver.delete_thread("t")
+    app.saver.put_writes(thread("t", checkpoint_ns="", checkpoint_id="f"), [("log", 1)], "task")
+    retention.wait(6)
+    assert retention.sweep().deleted == 0
+    retention.wait(53)
+    assert retention.sweep().deleted == 0
+    retention.wait(8)
+    assert (retention.sweep().deleted, app.threads()) == (1, set())
+
+
+@pytest.mark.parametrize(
+    ("edit", "settings"),
+    [
+        ({"default_ttl": 43}, INCLUDE | LAST_ACTIVITY),
+        ({"default_ttl": 43200}, INCLUDE),
+        ({"default_ttl": 43, "strategy": "keep_latest"}, INCLUDE),
+    ],
+    ids=["ttl", "clock", "strategy"],
+)
+@pytest.mark.parametrize("reverted", [False, True])
+def test_edit_under_include_existing_reaches_earlier_threads_after_a_day(
+    app, retention, edit, settings, reverted
+):
+    retention.apply({"default_ttl": 43200}, for_threads=INCLUDE | LAST_ACTIVITY)
+    app.turn("earlier")
+    retention.wait(43200)
+    app.turn("earlier")
+    retention.wait(60)
+    foretold = retention.report(policy(edit, for_threads=settings)).threads
+    applied = retention.apply(edit, for_threads=settings)
+    assert (foretold.due, foretold.grace_threads, applied.grace_threads) == (0, 1, 1)
+    assert applied.grace_ends_at - datetime.now(UTC) == pytest.approx(
+        timedelta(days=1), abs=timedelta(minutes=1)
+    )
+    retention.wait(DAY - 1)
+    report = retention.sweep()
+    assert (report.deleted, report.pruned, report.grace_threads) == (0, 0, 1)
+    if reverted:
+        retention.apply({"default_ttl": 43200}, for_threads=INCLUDE | LAST_ACTIVITY)
+    retention.wait(2)
+    report = retention.sweep()
+    assert (report.deleted + report.pruned, report.grace_threads) == (int(not reverted), 0)
+
+
+@pytest.mark.parametrize("before", [{}, None, {"default_ttl": 43, "strategy": "keep_latest"}])
+def test_ttl_that_begins_to_delete_under_include_existing_waits_a_day_too(app, retention, before):
+    app.turn("earlier")
+    retention.wait(60)
+    retention.apply(before, for_threads=INCLUDE)
+    retention.apply({"default_ttl": 43}, for_threads=INCLUDE)
+    app.turn("later")
+    retention.wait(DAY - 1)
+    assert (retention.sweep().deleted, app.threads()) == (1, {"earlier"})
+    retention.wait(2)
+    assert retention.sweep().deleted == 1
+
+
+def test_second_edit_neither_ends_the_first_ones_day_nor_shares_it(app, retention):
+    retention.apply({"default_ttl": 30 * DAY}, for_threads=INCLUDE)
+    app.turn("20 days")
+    retention.wait(18 * DAY)
+    app.turn("2 days")
+    retention.wait(2 * DAY)
+    for minutes, then_wait in (7 * DAY, 0), (7 * DAY + 1, DAY - 10), (7, 0):
+        retention.apply({"default_ttl": minutes}, for_threads=INCLUDE)
+        retention.wait(then_wait)
+    assert retention.sweep().deleted == 0
+    retention.wait(20)
+    assert (retention.sweep().deleted, app.threads()) == (1, {"2 days"})
+    retention.wait(DAY)
+    assert retention.sweep().deleted == 1
+
+
+def test_threads_that_keep_a_longer_ttl_are_counted(app, retention):
+    retention.apply({"default_ttl": 365 * DAY})
+    app.turn("a", "b", "own")
+    retention.set_ttl("own", 400 * DAY)
+    week = {"default_ttl": 7 * DAY}
+    assert retention.report(policy(week)).threads.longer_ttl_threads == 2
+    assert retention.apply(week).longer_ttl_threads == 2
+    app.turn("later")
+    assert (
+        retention.report().threads.longer_ttl_threads == retention.sweep().longer_ttl_threads == 2
+    )
+    assert retention.apply(week, for_threads=INCLUDE).longer_ttl_threads == 0
