@@ -19,7 +19,10 @@ from soak.server import throwaway_server
 from soak.tally import Tally
 
 CLUSTER_TEST = "tests/controller/test_faults.py"
-EXERCISED = ("threads deleted", "threads pruned", "late writes refused", "items deleted")
+EXERCISED = (
+    *("threads deleted", "threads pruned", "items deleted"),
+    *("late writes refused", "late approvals refused", "deleted threads restored"),
+)
 """A run in which one of these never happened has shown nothing about it, so it goes on."""
 
 

@@ -15,7 +15,7 @@ from soak.session import Session, config
 # PostgreSQL's microseconds do not survive a trip through a float exactly.
 ROUNDING = 0.001
 # Erring late is safe, so a thread that fell due only this many seconds before a sweep may wait.
-GRACE = 0.1
+MARGIN = 0.1
 
 
 class Inspection:
@@ -58,8 +58,11 @@ class Inspection:
                 self._object("due but not gone", f"expired {expiry}, swept {swept_at:.3f}", name)
 
     def _nothing_due_is_left(self, session: Session, swept_at: float) -> None:
+        policy = self.timeline.in_force(self.timeline.newest)
         for name, thread in self.world.threads.items():
-            action = thread.overdue(self.rules, swept_at - GRACE)
+            if thread.lacks_placeholder:
+                self._object("no placeholder", "it expired at an interrupt", name)
+            action = thread.overdue(policy, swept_at - MARGIN)
             if action == "keep_latest":
                 self.tally.count("checked", "pruned threads, against LangGraph's prune")
             if action == "delete" or (action and _can_be_pruned(session, name)):
@@ -76,7 +79,8 @@ class Inspection:
     def _erasures_took_effect(self, since: float) -> None:
         for name, thread in self.world.threads.items():
             for erasure in self.timeline.erasures[name]:
-                created = thread.life.created if thread.rows else None
+                stored = any(not row.is_placeholder for row in thread.rows)
+                created = thread.life.created if stored else None
                 asked = erasure.when.earliest
                 if erasure.confirmed and created and max(since, created.latest) < asked:
                     self._object("due but not gone", f"{erasure} reported success", name)

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import psycopg
 
 from langgraph_persistence.cli.main import main
-from soak import witness
+from langgraph_persistence.retention.connection.queries import CONSTANTS
+from soak import policies, witness
 
 PRELOADED = [
     __name__,
@@ -32,6 +33,8 @@ class Doom(NamedTuple):
 
 def lgpersist(arguments: list[str], environment: dict[str, str], doom: Doom | None) -> None:
     os.environ.update(environment)
+    CONSTANTS["quiet_period"] = f"interval '{policies.QUIET_SECONDS} s'"
+    CONSTANTS["grace_period"] = f"interval '{policies.GRACE_SECONDS} s'"
     sys.argv = ["lgpersist", *arguments]
     with Path(environment["LGPERSIST_REPORT_FILE"]).with_suffix(".log").open("wb") as log:
         os.dup2(log.fileno(), 1)

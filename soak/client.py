@@ -5,34 +5,42 @@ import threading
 import time
 import traceback
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 from langgraph.types import Command
 from psycopg.types.json import Jsonb
 
 from soak import graphs, policies
 from soak.commands import Commands
+from soak.model.facts import PLACEHOLDER
 from soak.session import RefusedError, Session, config, excuse
 
 THREADS = [f"{shape}-{number}" for number in range(150) for shape in graphs.SHAPES]
 BUSY_THREADS = 40
+DURABILITIES: tuple[str, ...] = ("sync", "async", "exit")
 # A refresh turns the first three into no time at all, and the last into a minute.
 ITEM_SECONDS = (1, 2, 4, 40, None, None)
 
 
 class Client:
     _in_use = {name: threading.Lock() for name in THREADS}
+    bookmarks: dict[str, str] = {}
+    """A past checkpoint of each thread, until the application deletes it."""
 
     def __init__(self, name: str, seed: int, commands: Commands) -> None:
         self.name, self.commands, self.tally = name, commands, commands.tally
         self.random = random.Random(f"{seed} {name}")
         self.subject = ""
-        self._bookmarks: dict[str, str] = {}
+        self._durabilities = DURABILITIES
 
     def work(self, stop: threading.Event, governed: bool = True) -> None:
         """Without `governed`, it does only what is possible before the first policy."""
         weights = {
-            self.run_graph: 16,
+            self.run_graph: 13,
+            self.run_graph_async: 2,
+            self.run_several_at_once: 0.7,
             self.run_from_the_past: 1,
             self.get_state: 3,
             self.delete_thread: 1.5,
@@ -45,10 +53,20 @@ class Client:
         if governed:
             weights |= {
                 self.set_thread_ttl: 1.5,
+                self.approve_late: 1,
                 self.erase_thread: 0.1,
                 self.erase_during_run: 0.15,
                 self.run_slow_node: 0.2,
             }
+        self._repeat(weights, stop)
+
+    def chat(self, stop: threading.Event) -> None:
+        """For when no trigger can see. Then only an input checkpoint shows that an id is reused."""
+        self._durabilities = ("sync", "async")
+        self._repeat({self.run_graph: 10, self.delete_thread: 1}, stop)
+        self._durabilities = DURABILITIES
+
+    def _repeat(self, weights: dict[Any, float], stop: threading.Event) -> None:
         while not stop.is_set():
             connected_at, session = time.time(), None
             try:
@@ -71,7 +89,7 @@ class Client:
 
     @contextmanager
     def _thread(self, among: list[str] | None = None) -> Iterator[str]:
-        """One that no other client is using: LangGraph promises nothing for overlapping runs."""
+        """One that no other client is using: LangGraph tears one that is deleted during a run."""
         among = among or (THREADS[:BUSY_THREADS] if self.random.random() < 0.6 else THREADS)
         while not self._in_use[name := self.random.choice(among)].acquire(blocking=False):
             pass
@@ -81,17 +99,21 @@ class Client:
         finally:
             self._in_use[name].release()
 
-    def _invoke(self, session: Session, name: str, turn: graphs.Turn, **start: str) -> None:
+    def _invoke(
+        self, session: Session, name: str, turn: graphs.Turn, invoke: Any = None, /, **start: str
+    ) -> None:
         graph = session.graph(name)
-        durability = self.random.choice(("sync", "async", "exit"))
+        durability = self.random.choice(self._durabilities)
         given: object = {"log": []}
         if not start and (state := graph.get_state(config(name))).created_at:
-            self._bookmarks[name] = state.config["configurable"]["checkpoint_id"]
+            self.bookmarks[name] = state.config["configurable"]["checkpoint_id"]
             if state.interrupts:
                 given, turn.asks = Command(resume="yes"), True
                 self.tally.count("outcomes", "interrupts resumed")
         try:
-            result = graph.invoke(given, config(name, **start), context=turn, durability=durability)
+            result = (invoke or graph.invoke)(
+                given, config(name, **start), context=turn, durability=durability
+            )
         except RefusedError:
             self.tally.count("outcomes", "late writes refused")
             return
@@ -102,6 +124,49 @@ class Client:
     def run_graph(self, session: Session) -> None:
         with self._thread() as name:
             self._invoke(session, name, graphs.Turn(asks=self.random.random() < 0.25))
+
+    def run_graph_async(self, session: Session) -> None:
+        with self._thread() as name:
+            turn = graphs.Turn(asks=self.random.random() < 0.25)
+            self._invoke(session, name, turn, session.invoke_async)
+
+    def run_several_at_once(self, session: Session) -> None:
+        """Not with a DeltaChannel, whose runs from one checkpoint replay each other's writes."""
+        among = [name for name in THREADS[:BUSY_THREADS] if not name.startswith("delta")]
+        with self._thread(among) as name, ThreadPoolExecutor() as pool:
+            runs = [
+                pool.submit(self._invoke, session, name, graphs.Turn(), invoke)
+                for invoke in (None, session.invoke_async, session.invoke_async)
+            ]
+            for run in runs:
+                run.result()
+
+    def approve_late(self, session: Session) -> None:
+        found = session.connection.execute(
+            "SELECT thread_id FROM checkpoints GROUP BY 1 HAVING max(checkpoint_id) ^@ %s",
+            (PLACEHOLDER,),
+        ).fetchall()
+        if not (
+            expired := [
+                row["thread_id"] for row in found if not self._in_use[row["thread_id"]].locked()
+            ]
+        ):
+            return None
+        with self._thread(expired) as name:
+            graph, ran = session.graph(name), threading.Event()
+            before = graph.get_state(config(name)).config
+            if not before["configurable"].get("checkpoint_id", "").startswith(PLACEHOLDER):
+                return None
+            options = {"context": graphs.Turn(meanwhile=ran.set)}
+            try:
+                graph.invoke(Command(resume="yes"), config(name), **options)
+            except RefusedError:
+                if not ran.is_set():
+                    self.tally.count("outcomes", "late approvals refused")
+                    return
+            # Unless it was erased just now, which leaves nothing.
+            if session.saver.get_tuple(before):
+                self.tally.object("late approval ran", f"at {time.time():.3f}", name)
 
     def run_slow_node(self, session: Session) -> None:
         pause = self.random.choice(policies.THREAD_SECONDS) + 1
@@ -114,7 +179,7 @@ class Client:
 
     def run_from_the_past(self, session: Session) -> None:
         with self._thread(THREADS[: BUSY_THREADS * 2 : len(graphs.SHAPES)]) as name:
-            start = {"checkpoint_id": self._bookmarks[name]} if name in self._bookmarks else {}
+            start = {"checkpoint_id": self.bookmarks[name]} if name in self.bookmarks else {}
             self._invoke(session, name, graphs.Turn(), **start)
 
     def get_state(self, session: Session) -> None:
@@ -123,11 +188,14 @@ class Client:
 
     def delete_thread(self, session: Session) -> None:
         with self._thread() as name:
+            self.bookmarks.pop(name, None)
             session.saver.delete_thread(name)
 
     def delete_threads_in_bulk(self, session: Session) -> None:
         with ExitStack() as held:
             names = [held.enter_context(self._thread(THREADS)) for _ in range(10)]
+            for name in names:
+                self.bookmarks.pop(name, None)
             session.saver.prune(names, strategy="delete")
 
     def erase_thread(self, session: Session) -> None:

@@ -11,6 +11,7 @@ from langgraph_persistence.spec.reports import Target
 from soak import policies, witness
 from soak.commands import DONE, KILLED, Commands
 from soak.model.facts import Span
+from soak.model.timeline import deletes
 
 TARGETS: tuple[Target, ...] = ("threads", "threads", "store")
 AIMS = 5
@@ -23,6 +24,7 @@ class Faults:
         self._policies = random.Random(f"{seed} policies")
         self.dumped: Span | None = None
         """When the dump was taken that this round will end by restoring."""
+        self.tables_dumped = False
 
     def deck(self) -> list[tuple[str, Callable[[], bool]]]:
         """One of each kind, shuffled."""
@@ -36,9 +38,10 @@ class Faults:
             "install of an older policy": self.stale_install,
             "connections cut": lambda: self._during_a_sweep(self.server.cut_connections),
             "PostgreSQL crashed": lambda: self._during_a_sweep(self.server.crash),
-            disk: lambda: self._during_a_sweep(lambda: self.server.fill_disk(1.5)),
+            disk: lambda: self._during_a_sweep(self._fill_disk),
             "policy changed": self.change_policy,
             "dumped and restored": self.dump,
+            "tables alone dumped and restored": self.dump_tables,
         }
         return self.random.sample(list(kinds.items()), len(kinds))
 
@@ -97,6 +100,22 @@ class Faults:
     def dump(self) -> bool:
         self.dumped = self.server.dump()
         return True
+
+    def dump_tables(self) -> bool:
+        self.server.dump_tables()
+        self.tables_dumped = True
+        return True
+
+    def install_one_that_sweeps(self) -> None:
+        """Unless the newest policy has thread sweeps that delete."""
+        rules = self.timeline.rules[self.timeline.newest]
+        while not (deletes(rules) and rules.checkpointer.ttl):
+            self.install(rules := policies.draw(self._policies))
+
+    def _fill_disk(self) -> None:
+        began = time.time()
+        self.server.fill_disk(1.5)
+        self.timeline.blind.append(Span(began, time.time()))
 
     def _delay(self) -> float:
         """Mostly inside the first transaction, and sometimes in or between later ones."""

@@ -4,7 +4,9 @@ import random
 
 from langgraph_persistence.spec.policy import Rules
 
-THREAD_SECONDS = (1, 2, 3)
+THREAD_SECONDS = (1, 2, 4)
+QUIET_SECONDS, GRACE_SECONDS = 1, 3
+"""In place of 5 minutes and 24 hours. The two clocks differ only for a TTL above the first."""
 HOUR = 3600
 
 FIRST = Rules.model_validate(
@@ -40,7 +42,7 @@ def draw(dice: random.Random) -> Rules:
             "retention": {
                 "threads": {
                     "clock": dice.choice(("Created", "LastActivity")),
-                    "includeExisting": chance(0.2),
+                    "includeExisting": chance(0.4),
                 },
                 "store": {"enforceDefault": chance(0.3), "includeExisting": chance(0.1)},
                 "dryRun": chance(0.07),

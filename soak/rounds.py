@@ -1,12 +1,13 @@
 """The course of a soak: an application with no policy, then rounds of faults, then a last sweep."""
 
 import copy
+import math
 import random
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
 
 from soak import policies, witness
@@ -14,6 +15,7 @@ from soak.checks import Inspection
 from soak.client import Client
 from soak.commands import DONE, Commands
 from soak.faults import TARGETS, Faults
+from soak.model.facts import Span
 from soak.model.timeline import Timeline
 from soak.model.world import World
 from soak.server import Server
@@ -40,6 +42,7 @@ class Soak:
             session.saver.setup()
             session.store.setup()
             witness.install(admin)
+        self.server.add_role()
         with _running([partial(client.work, governed=False) for client in self.clients]):
             self._await_operations(self.tally.total("operations") + max(self.pace, 200))
             self.faults.kill_install()
@@ -57,17 +60,28 @@ class Soak:
         self._settle(began)
         if self.faults.dumped and not self.tally.violations:
             self._restore(at_the_start)
+        unseen = {
+            "writes with the triggers off": self.server.triggers_off,
+            "role revoked, and replaced": self.server.role_revoked,
+        }
+        for kind, blindness in unseen.items():
+            if not self.tally.violations:
+                self._write_unseen(blindness)
+                self.tally.count("faults", kind)
+        if self.faults.tables_dumped and not self.tally.violations:
+            self._restore_tables()
 
     def end(self) -> None:
         began = time.time()
         self.faults.install(policies.LAST)
-        time.sleep(min(policies.THREAD_SECONDS))
+        time.sleep(policies.GRACE_SECONDS + min(policies.THREAD_SECONDS))
         self._settle(began)
 
     def _restore(self, at_the_start: World) -> None:
         """The dump holds the journal too, up to its own moment, so the model goes back with it."""
         assert self.faults.dumped
         self.server.restore()
+        Client.bookmarks.clear()
         began = time.time()
         self.timeline.restore(self.faults.dumped, began)
         self.world, self.faults.dumped = at_the_start, None
@@ -75,6 +89,44 @@ class Soak:
             self.world.replay(witness.drain(admin), self.timeline, Tally())
         self.commands.sweep("threads", self.timeline.newest)
         self.faults.install()
+        self._settle(began)
+
+    def _write_unseen(self, blindness: Callable[[], AbstractContextManager[None]]) -> None:
+        """Threads are used, fall due by the ledger, and are then written where it can't see.
+
+        No sweep runs meanwhile: with no trigger, nothing orders a write against a deletion.
+        """
+        began = time.time()
+        self.faults.install_one_that_sweeps()
+        self._chat(0.3)
+        time.sleep(self.random.choice(policies.THREAD_SECONDS[:2]))
+        with blindness():
+            since = time.time()
+            self._chat(0.4)
+        self.timeline.blind.append(Span(since, time.time()))
+        self._settle(began)
+
+    def _chat(self, seconds: float) -> None:
+        with _running([client.chat for client in self.clients]):
+            time.sleep(seconds)
+
+    def _restore_tables(self) -> None:
+        """As the manual says, what the application has deleted since is then deleted again."""
+        began, self.faults.tables_dumped = time.time(), False
+        self.server.restore_tables()
+        Client.bookmarks.clear()
+        with self.server.admin() as admin, closing(Session(self.server)) as session:
+            for name, rows in witness.thread_rows(admin).items():
+                thread = self.world.threads.get(name)
+                wanted = thread and (thread.life.has_root or thread.deleted_by_us)
+                if not (wanted and any(row.is_root_checkpoint for row in rows)):
+                    session.saver.delete_thread(name)
+            witness.drain(admin)
+            stored, first_times = witness.thread_rows(admin), witness.first_times(admin)
+        for name, thread in self.world.threads.items():
+            first_ts = first_times.get(name, math.inf)
+            if outcome := thread.restore(stored[name], first_ts, began, self.timeline):
+                self.tally.count("outcomes", outcome)
         self._settle(began)
 
     def _settle(self, began: float) -> None:
@@ -90,6 +142,11 @@ class Soak:
         Inspection(self.commands, self.world).run(changes, began, swept_at)
         for violation in self.tally.violations:
             violation.story = violation.story or self.world.story(violation.subject, self.timeline)
+        # An apply finds all that the sweeps have not, so the next round may count on that.
+        if self.timeline.rules[self.timeline.newest].checkpointer.ttl:
+            self.faults.install()
+            for thread in self.world.threads.values():
+                thread.life.found_by(time.time())
 
     def _sweep_often(self, stop: threading.Event) -> None:
         """As a CronJob does, with its policy, or as cron does, with none."""

@@ -14,7 +14,7 @@ from psycopg import sql
 from devkit.postgres import Postgres, server_user
 from devkit.processes import run, wait_until
 from soak.disk import filled, small_disk
-from soak.model.facts import Span
+from soak.model.facts import APPLICATION, Span
 
 Trouble = Literal["connection", "disk"]
 
@@ -37,6 +37,8 @@ class Server:
         self.admin_uri = postgres.uri(self.name)
         self._troubles: list[tuple[Trouble, Span]] = []
         self._dump = postgres.directory / "dump"
+        self._tables_dump = postgres.directory / "tables"
+        self._roles: list[str] = []
         if disk:
             with psycopg.connect(postgres.admin_uri, autocommit=True) as admin:
                 admin.execute(sql.SQL("CREATE TABLESPACE small LOCATION {}").format(str(disk)))
@@ -44,7 +46,41 @@ class Server:
                 admin.execute(move.format(sql.Identifier(self.name)))
 
     def uri(self, actor: str) -> str:
-        return f"{self._uri}?application_name={actor}"
+        """Commands have a role of their own, which does not own the tables."""
+        uri = self._uri if actor == APPLICATION else self.postgres.uri(self.name, self._roles[-1])
+        return f"{uri}?application_name={actor}"
+
+    def add_role(self) -> None:
+        """The commands' next role, with what the manual asks for to take over from the last."""
+        role = f"sweeper_{len(self._roles)}"
+        member = "".join(f" IN ROLE {last}" for last in self._roles[-1:])
+        with self.admin() as admin:
+            admin.execute(f"CREATE ROLE {role} LOGIN PASSWORD '{self.postgres.password}'{member}")
+        self._roles.append(role)
+        self._grant_rights()
+
+    def _grant_rights(self) -> None:
+        with self.admin() as admin:
+            admin.execute(f"GRANT CREATE ON DATABASE {self.name} TO {self._roles[-1]}")
+            admin.execute(f"GRANT ALL ON ALL TABLES IN SCHEMA public TO {self._roles[-1]}")
+
+    @contextmanager
+    def role_revoked(self) -> Iterator[None]:
+        """The role that owns our triggers loses its rights, and afterwards another takes over."""
+        with self.admin() as admin:
+            admin.execute(
+                f"REVOKE ALL ON ALL TABLES IN SCHEMA public FROM {', '.join(self._roles)}"
+            )
+        yield
+        self.add_role()
+
+    @contextmanager
+    def triggers_off(self) -> Iterator[None]:
+        """For the application's new connections, as for those of replication."""
+        with self.admin() as admin:
+            admin.execute(f"ALTER ROLE {self.name} SET session_replication_role = replica")
+            yield
+            admin.execute(f"ALTER ROLE {self.name} RESET session_replication_role")
 
     def admin(self) -> psycopg.Connection[Any]:
         return psycopg.connect(self.admin_uri, autocommit=True)
@@ -90,6 +126,16 @@ class Server:
         self.postgres.drop_database(self._uri)
         target = self.postgres.admin_uri
         self.postgres.run("pg_restore", "--create", "--exit-on-error", "-d", target, self._dump)
+        self._grant_rights()
+
+    def dump_tables(self) -> None:
+        options = "-Fc", "-Z0", "-t", "checkpoint*"
+        self.postgres.run("pg_dump", *options, "-f", self._tables_dump, "-d", self.admin_uri)
+
+    def restore_tables(self) -> None:
+        options = "--clean", "--exit-on-error"
+        self.postgres.run("pg_restore", *options, "-d", self.admin_uri, self._tables_dump)
+        self._grant_rights()
 
     def await_silence(self) -> None:
         """The session of a killed process lives on until its statement ends."""

@@ -1,6 +1,9 @@
 """One connection of the application, with its saver, store and graphs, and its errors."""
 
+import asyncio
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from operator import itemgetter
 from typing import Any
 
@@ -8,11 +11,12 @@ import psycopg
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import Checkpoint
 from langgraph.checkpoint.postgres import PostgresSaver
+from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
 from langgraph.store.postgres import PostgresStore
 from psycopg.rows import dict_row
 
 from soak import graphs
-from soak.model.facts import APPLICATION, Span
+from soak.model.facts import APPLICATION, PLACEHOLDER, Span
 from soak.server import Server
 
 
@@ -20,16 +24,44 @@ class RefusedError(Exception):
     """The late-write guard's error, on a checkpoint that had something to lose."""
 
 
-class Saver(PostgresSaver):
+class _Refusals:
+    """Tells the guard's error where it was due from the same error where it was not."""
+
     _offered: set[str] = set()
     """Every checkpoint that any client has tried to save. A fresh run has none as its parent."""
     _written_for: dict[str, str] = {}
     """By thread, the newest checkpoint to which writes were attached. They can outrun it."""
 
-    def put_writes(self, config: RunnableConfig, *args: Any, **kwargs: Any) -> None:
+    @contextmanager
+    def _saving_writes(self, config: RunnableConfig, writes: Any) -> Iterator[None]:
         thread_id, checkpoint_id = itemgetter("thread_id", "checkpoint_id")(config["configurable"])
         self._written_for[thread_id] = max(checkpoint_id, self._written_for.get(thread_id, ""))
-        super().put_writes(config, *args, **kwargs)
+        try:
+            yield
+        except psycopg.errors.ForeignKeyViolation as error:
+            late = checkpoint_id.startswith(PLACEHOLDER) and "__resume__" in dict(writes)
+            raise _as_refusal(error, thread_id, late) from error
+
+    def _refusal(
+        self, error: Exception, config: RunnableConfig, checkpoint: Checkpoint, has_parent: bool
+    ) -> Exception:
+        thread_id = config["configurable"]["thread_id"]
+        if parent := config["configurable"].get("checkpoint_id"):
+            late = (parent in self._offered or parent.startswith(PLACEHOLDER)) and not has_parent
+        else:
+            late = checkpoint["id"] <= self._written_for.get(thread_id, "")
+        return _as_refusal(error, thread_id, late)
+
+
+def _as_refusal(error: Exception, thread_id: str, late: bool) -> Exception:
+    named = f'thread "{thread_id}" expired or was erased' in str(error)
+    return RefusedError() if late and named else AssertionError(f"refused wrongly: {error}")
+
+
+class Saver(_Refusals, PostgresSaver):
+    def put_writes(self, config: RunnableConfig, writes: Any, *args: Any, **kwargs: Any) -> None:
+        with self._saving_writes(config, writes):
+            super().put_writes(config, writes, *args, **kwargs)
 
     def put(
         self, config: RunnableConfig, checkpoint: Checkpoint, *args: Any, **kwargs: Any
@@ -38,14 +70,25 @@ class Saver(PostgresSaver):
         try:
             return super().put(config, checkpoint, *args, **kwargs)
         except psycopg.errors.ForeignKeyViolation as error:
-            thread_id = config["configurable"]["thread_id"]
-            if parent := config["configurable"].get("checkpoint_id"):
-                late = parent in self._offered and not self.get_tuple(config)
-            else:
-                late = checkpoint["id"] <= self._written_for.get(thread_id, "")
-            if late and f'thread "{thread_id}" expired or was erased' in str(error):
-                raise RefusedError from error
-            raise
+            raise self._refusal(error, config, checkpoint, bool(self.get_tuple(config))) from error
+
+
+class AsyncSaver(_Refusals, AsyncPostgresSaver):
+    async def aput_writes(
+        self, config: RunnableConfig, writes: Any, *args: Any, **kwargs: Any
+    ) -> None:
+        with self._saving_writes(config, writes):
+            await super().aput_writes(config, writes, *args, **kwargs)
+
+    async def aput(
+        self, config: RunnableConfig, checkpoint: Checkpoint, *args: Any, **kwargs: Any
+    ) -> RunnableConfig:
+        self._offered.add(checkpoint["id"])
+        try:
+            return await super().aput(config, checkpoint, *args, **kwargs)
+        except psycopg.errors.ForeignKeyViolation as error:
+            has_parent = bool(await self.aget_tuple(config))
+            raise self._refusal(error, config, checkpoint, has_parent) from error
 
 
 def _embed(texts: Any) -> list[list[float]]:
@@ -54,8 +97,9 @@ def _embed(texts: Any) -> list[list[float]]:
 
 class Session:
     def __init__(self, server: Server) -> None:
+        self._uri = server.uri(APPLICATION)
         self.connection = psycopg.connect(
-            server.uri(APPLICATION), autocommit=True, prepare_threshold=0, row_factory=dict_row
+            self._uri, autocommit=True, prepare_threshold=0, row_factory=dict_row
         )
         self.saver = Saver(self.connection)
         self.store = PostgresStore(self.connection, index={"dims": 2, "embed": _embed})
@@ -63,6 +107,16 @@ class Session:
 
     def graph(self, thread_id: str) -> Any:
         return self.graphs[thread_id.partition("-")[0]]
+
+    def invoke_async(self, given: object, config: RunnableConfig, **options: Any) -> Any:
+        """With the async saver, on a connection of its own."""
+
+        async def invoke() -> Any:
+            async with AsyncSaver.from_conn_string(self._uri) as saver:
+                graph = self.graph(config["configurable"]["thread_id"])
+                return await graph.copy({"checkpointer": saver}).ainvoke(given, config, **options)
+
+        return asyncio.run(invoke())
 
     def close(self) -> None:
         self.connection.close()

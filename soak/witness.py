@@ -51,6 +51,14 @@ def thread_rows(admin: Connection[Any]) -> defaultdict[str, set[Row]]:
     return rows
 
 
+def first_times(admin: Connection[Any]) -> dict[str, float]:
+    """The earliest `ts` of each thread."""
+    ts = "date_part('epoch', (checkpoint ->> 'ts')::timestamptz)"
+    return dict(
+        admin.execute(f"SELECT thread_id, min({ts}) FROM checkpoints GROUP BY 1").fetchall()
+    )
+
+
 def item_expiries(admin: Connection[Any]) -> dict[str, float]:
     found = admin.execute("SELECT prefix || '/' || key, date_part('epoch', expires_at) FROM store")
     return {name: expiry or math.inf for name, expiry in found}

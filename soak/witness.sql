@@ -45,6 +45,9 @@ CREATE TRIGGER witness BEFORE INSERT OR DELETE ON checkpoint_blobs
     FOR EACH ROW EXECUTE FUNCTION soak.note_thread();
 CREATE TRIGGER witness BEFORE INSERT OR DELETE ON checkpoint_writes
     FOR EACH ROW EXECUTE FUNCTION soak.note_thread();
+ALTER TABLE checkpoints ENABLE ALWAYS TRIGGER witness;
+ALTER TABLE checkpoint_blobs ENABLE ALWAYS TRIGGER witness;
+ALTER TABLE checkpoint_writes ENABLE ALWAYS TRIGGER witness;
 
 -- Each put writes a new value that states the TTL it asked for; `expires_at` is not trusted.
 CREATE FUNCTION soak.note_item() RETURNS trigger LANGUAGE plpgsql AS $$

@@ -8,7 +8,7 @@ import pytest
 from devkit import clients
 from devkit.control_plane import ControlPlane
 from devkit.postgres import Postgres
-from devkit.processes import forget_ambient_servers
+from devkit.processes import CommandError, forget_ambient_servers
 
 # At import, because the Kubernetes client reads KUBECONFIG when it is first imported.
 forget_ambient_servers()
@@ -52,5 +52,5 @@ def format_1_package():
     """The last release of database format 1, for PYTHONPATH."""
     try:
         return clients.released_package("bc5e280")
-    except (RuntimeError, FileNotFoundError):
+    except (CommandError, FileNotFoundError):
         pytest.skip("the Git history, with the release to upgrade from, is not here")

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 APPLICATION = "app"
+PLACEHOLDER = "00000000-"
+"""How the id begins of the empty checkpoint that stands in for an expired thread."""
 
 
 class Span(NamedTuple):
@@ -39,7 +41,15 @@ class Row(NamedTuple):
 
     @property
     def is_root_checkpoint(self) -> bool:
-        return self.table == "checkpoints" and not self.namespace
+        return self.table == "checkpoints" and not self.namespace and not self.is_placeholder
+
+    @property
+    def is_placeholder(self) -> bool:
+        return self.table == "checkpoints" and self.checkpoint.startswith(PLACEHOLDER)
+
+    @property
+    def is_interrupt(self) -> bool:
+        return self.table == "checkpoint_writes" and self.rest.endswith(" -3")
 
 
 @dataclass

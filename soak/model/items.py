@@ -41,7 +41,8 @@ class Item:
         if change.kind == "refresh":
             return "items given an expiry"
         now = change.when.latest
-        if change.kind == "put" or not any(map(swept, timeline.authority(change.actor, now))):
+        authority = timeline.authority(change.actor, now)
+        if change.kind == "put" or not any(swept(policy.rules) for policy in authority):
             raise Violation("deleted outside the policy", str(change))
         if now < (expiry := self.expiry(timeline)).earliest:
             raise Violation("deleted early", f"{change}, but it expired at {expiry}")
@@ -76,9 +77,7 @@ class Item:
                 continue
             seconds = default_seconds(rules, True)
             grants.append((Span(window.opened, window.closed), seconds))
-            # An install that a newer one overtakes succeeds, and leaves the rest to that one.
-            newest = max(timeline.possible(Span(window.opened, window.confirmed)))
-            certain = max(seconds, window.confirmed) < NEVER and newest == window.generation
+            certain = max(seconds, window.confirmed) < NEVER
             if switching_on and certain and self.put_at.latest < window.opened:
                 grants[-1] = (Span(window.opened, window.confirmed), seconds)
                 return [grant for grant in grants if grant[1] < NEVER]

@@ -7,6 +7,8 @@ a policy is possible from the start of its install until that of a newer one has
 import math
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import takewhile
+from typing import NamedTuple
 
 from langgraph_persistence.spec.policy import Rules
 from soak.model.facts import Erasure, Span
@@ -21,6 +23,16 @@ class Window:
     """When its install first reported success."""
 
 
+class InForce(NamedTuple):
+    """A policy, and what it follows while `includeExisting` has stayed on."""
+
+    rules: Rules
+    replaced: list[tuple[Rules, float]]
+    """Each policy that was certainly in force before it, and the earliest time of its end."""
+    last_edit: float
+    """The latest time of the last such edit that there can have been, or zero."""
+
+
 class Timeline:
     def __init__(self) -> None:
         self.rules = [Rules()]
@@ -28,6 +40,8 @@ class Timeline:
         self.windows = [Window(0, 0)]
         self.watched_since = math.inf
         """From when writes to threads are certain to be seen."""
+        self.blind: list[Span] = []
+        """When the triggers were off, had lost their rights, or had no disk to write to."""
         self.sweeps: dict[str, int | None] = {}
         """The generation that each sweep was given, if any."""
         self.erasures: defaultdict[str, list[Erasure]] = defaultdict(list)
@@ -67,15 +81,40 @@ class Timeline:
     def possible_rules(self, when: Span) -> list[Rules]:
         return [self.rules[generation] for generation in self.possible(when)]
 
-    def authority(self, sweep: str, committed: float) -> list[Rules]:
+    def may_be_unseen(self, when: Span) -> bool:
+        return (
+            when.earliest < self.watched_since
+            or any(span.overlaps(when) for span in self.blind)
+            or any(rules.checkpointer.ttl is None for rules in self.possible_rules(when))
+        )
+
+    def authority(self, sweep: str, committed: float) -> list[InForce]:
         """The policies under which this sweep can have had the right to commit a deletion."""
         if sweep not in self.sweeps:
             return []
         return [
-            self.rules[generation]
+            self.in_force(generation)
             for generation in self.possible(Span(committed, committed))
             if self.sweeps[sweep] in (None, generation) and deletes(self.rules[generation])
         ]
+
+    def in_force(self, generation: int) -> InForce:
+        def includes(window: Window) -> bool:
+            return self.rules[window.generation].retention.threads.include_existing
+
+        *before, current = [each for each in self.windows if each.generation <= generation]
+        replaced, successor = [], current
+        for window in takewhile(includes, reversed(before)):
+            if window.confirmed < math.inf:
+                replaced.append((self.rules[window.generation], successor.opened))
+            successor = window
+        # An install that was killed may not have switched it off.
+        for window in reversed(before):
+            if includes(window):
+                return InForce(self.rules[generation], replaced, current.confirmed)
+            if window.confirmed < math.inf:
+                break
+        return InForce(self.rules[generation], replaced, 0)
 
     def describe(self, since: float) -> list[str]:
         return [

@@ -38,21 +38,29 @@ def sabotage(tmp_path):
 
 
 def test_the_promises_hold_under_faults():
-    status, output = soak(operations=2000, faults=11)
+    status, output = soak(operations=2500, faults=14)
     assert status == 0, output
-    for fault in "PostgreSQL crashed", "connections cut", "dumped and restored":
+    for fault in "PostgreSQL crashed", "connections cut", "tables alone", "triggers off", "revoked":
         assert fault in output
 
 
 def test_without_the_late_write_guard_the_soak_finds_a_partial_thread(sabotage):
-    env = sabotage("functions/guard.sql", r"RAISE foreign_key_violation USING.*?';\n", "NULL;\n")
+    env = sabotage("functions/check_parent.sql", r"IF late AND", "IF false AND")
     status, output = soak(operations=1000, faults=10, env=env)
     assert status == 1, output
     assert "VIOLATION, partial thread" in output
 
 
 def test_without_the_deadline_check_the_soak_finds_an_early_deletion(sabotage):
-    env = sabotage("parts/verdict.sql", r"END AS due_at", "END - interval '1 day' AS due_at")
+    env = sabotage("functions/deadline.sql", r"END AS due_at", "END - interval '1 day' AS due_at")
     status, output = soak(operations=1000, faults=10, env=env)
     assert status == 1, output
     assert "VIOLATION, deleted early" in output
+
+
+def test_without_the_check_of_the_rows_the_soak_finds_an_early_deletion(sabotage):
+    trusting = "WHERE t.state IS NULL OR t.state <> 'live'"
+    env = sabotage("functions/corrected_row.sql", r"WHERE \(t.state IN.*?IS NOT TRUE", trusting)
+    status, output = soak(operations=20_000, faults=100, env=env)
+    assert status == 1, output
+    assert re.search("VIOLATION, (deleted early|due but not gone)", output)

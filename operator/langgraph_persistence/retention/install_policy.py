@@ -56,16 +56,16 @@ async def _write(session: Session, policy: Policy, tables: Layout, take_over: bo
         return serial
     if old is not None:
         policies.check_may_replace(old, policy, take_over=take_over)
-    reach = policies.Reach(row["threads_included_since"], row["grace_ends_at"])
     had_ttl = await session.value("install.has_had_ttl")
     preexisting = row["preexisting"] if had_ttl else bool(tables.threads.tables)
+    reach = policies.Reach(row["threads_included_since"], row["edited_at"], preexisting)
     await session.run(
         "install.write_thread_settings",
         row["now"],
         policies.changes_threads(old, rules),
         *policies.thread_settings(rules),
         rules.checkpointer.ttl is not None,
-        *policies.next_reach(old, reach, rules, row["now"], preexisting=preexisting),
+        *policies.next_reach(old, reach, rules, row["now"]),
     )
     document = policy.model_dump_json(exclude_defaults=True)
     await session.run("install.write_policy", document, *policies.store_settings(rules))

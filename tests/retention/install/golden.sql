@@ -164,6 +164,7 @@ ALTER TABLE langgraph_ttl.ledger_efa1f375d76194fa
     ADD checkpoint_count integer,
     ADD may_be_interrupted boolean NOT NULL DEFAULT true,
     ADD removed_ids integer[],
+    ADD kept_ids integer[],
     ADD removed_step text,
     ADD has_leftovers boolean NOT NULL DEFAULT false;
 UPDATE langgraph_ttl.ledger_efa1f375d76194fa SET
@@ -251,6 +252,7 @@ COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.checkpoint_count IS 'As 
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.may_be_interrupted IS 'False if that check found no interrupt and no placeholder.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.removed_at IS 'The tombstone: when we last deleted or pruned it.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.removed_ids IS 'Hashes of the newest 100 checkpoint ids that we removed.';
+COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.kept_ids IS 'The same for those that a prune kept and gave another parent.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.removed_step IS 'The step of the latest root checkpoint that we deleted.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.unsaved_id IS 'The newest unsaved checkpoint whose writes we deleted.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.has_leftovers IS 'It took a deleted id, under which a late run has written.';
@@ -351,8 +353,8 @@ BEGIN
         late := new.checkpoint_id <= t.unsaved_id OR starts_over AND t.started_at < t.removed_at;
     END IF;
 
-    -- A checkpoint that we removed may come back, and one that is there may be saved again.
-    IF late AND hashtext(new.checkpoint_id) <> ALL (coalesce(t.removed_ids, '{}')) AND NOT EXISTS (
+    -- A checkpoint that the thread once had may come back, and one that is there may be saved again.
+    IF late AND hashtext(new.checkpoint_id) <> ALL (coalesce(t.removed_ids || t.kept_ids, '{}')) AND NOT EXISTS (
         SELECT FROM langgraph_ttl.find_checkpoint_efa1f375d76194fa(t.thread_id, new.checkpoint_ns, new.checkpoint_id)
     ) THEN
         PERFORM langgraph_ttl.refuse_late_write_efa1f375d76194fa(t.thread_id);
@@ -492,7 +494,7 @@ SELECT
         SELECT FROM "public".checkpoint_writes
         WHERE thread_id = stored_id AND checkpoint_ns = '' AND idx = -3 OFFSET 0
     ) AS may_be_interrupted,
-    t.removed_ids, t.removed_step, t.has_leftovers IS TRUE AS has_leftovers
+    t.removed_ids, t.kept_ids, t.removed_step, t.has_leftovers IS TRUE AS has_leftovers
 FROM (
     -- Nothing more is read for a thread that is as the ledger knows it.
     SELECT (t.started_at IS NOT NULL AND t.state <> 'deleted') IS TRUE AS has_begun
@@ -519,7 +521,9 @@ CROSS JOIN LATERAL (
             ELSE 'no root'
         END
         WHEN NOT has_begun THEN CASE
-            WHEN t.removed_at IS NULL OR first_time.ts > t.removed_at THEN 'new' ELSE 'restored'
+            WHEN t.removed_at IS NULL THEN 'new'
+            WHEN coalesce(first.checkpoint_id > t.last_checkpoint_id, first_time.ts > t.removed_at) THEN 'new'
+            ELSE 'restored'
         END
         WHEN first.checkpoint_id <= t.last_checkpoint_id THEN 'same'
         -- Every checkpoint is newer than those that we knew. Either the id is in use again, or the
@@ -1095,15 +1099,21 @@ BEGIN
         WHERE c.ctid = k.location AND (
             k.parent_id IS DISTINCT FROM k.kept_parent_id OR k.kept_parent_id IS NULL AND k.delta_channels <> '{}'
         )
+        RETURNING c.thread_id, c.checkpoint_id
     ), tombstones AS (
         UPDATE langgraph_ttl.ledger_efa1f375d76194fa l SET
-            state = 'pruned', removed_at = now(), removed_ids = (r.hashes || l.removed_ids)[:100],
-            checkpoint_count = l.checkpoint_count - r.count,
+            state = 'pruned', removed_at = now(), checkpoint_count = l.checkpoint_count - r.count,
+            removed_ids = (r.removed_ids || l.removed_ids)[:100], kept_ids = (r.kept_ids || l.kept_ids)[:100],
             check_at = now() + CASE WHEN l.has_leftovers THEN '0' ELSE interval '168 hours' END
         FROM (
             SELECT thread_id, count(id),
-                array_agg(hashtext(id) ORDER BY id COLLATE "C" DESC) FILTER (WHERE id IS NOT NULL) AS hashes
-            FROM (SELECT thread_id, checkpoint_id FROM removed UNION ALL SELECT unnest(ids), NULL) AS t (thread_id, id)
+                array_agg(hashtext(id) ORDER BY id COLLATE "C" DESC) FILTER (WHERE id IS NOT NULL) AS removed_ids,
+                array_agg(hashtext(kept_id)) FILTER (WHERE kept_id IS NOT NULL) AS kept_ids
+            FROM (
+                SELECT thread_id, checkpoint_id, NULL FROM removed
+                UNION ALL SELECT thread_id, NULL, checkpoint_id FROM relinked
+                UNION ALL SELECT unnest(ids), NULL, NULL
+            ) AS changed (thread_id, id, kept_id)
             GROUP BY thread_id
         ) AS r
         WHERE l.thread_id = r.thread_id
@@ -1395,7 +1405,7 @@ $$;
 COMMENT ON FUNCTION langgraph_ttl.write_lead_efa1f375d76194fa IS
     'How far ahead a write is recorded. The writes that follow within this time change no row.';
 
-UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '3ee341bb5f6f36cf4a7eddd601e7454302ec492142e668d67ccb12ffb5412b23';
+UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '75897ea342c42c7517b79d6e5a132a0cd1c63f479b96cc6e828b1e95a2595bda';
 
 -- Named to fire last, on the row as the application's own triggers leave it.
 CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON "public".checkpoints

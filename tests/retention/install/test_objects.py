@@ -87,7 +87,8 @@ def test_every_table_view_and_function_has_a_comment(app, retention):
     retention.apply(HOUR)
     ours = "'langgraph_ttl'::regnamespace"
     comments = app.sql(
-        f"SELECT proname::text, obj_description(oid, 'pg_proc') FROM pg_proc WHERE pronamespace = {ours} "
+        "SELECT proname::text, obj_description(oid, 'pg_proc') FROM pg_proc "
+        f"WHERE pronamespace = {ours} "
         "UNION ALL SELECT relname, obj_description(oid, 'pg_class') FROM pg_class "
         f"WHERE relnamespace = {ours} AND relkind <> 'i'"
     )

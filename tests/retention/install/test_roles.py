@@ -172,15 +172,15 @@ def test_writes_go_on_when_our_role_loses_its_rights_and_the_next_takes_over(
     (first, first_uri), (second, second_uri) = new_role(), new_role()
     store, settings = app.store(), {"for_store": {"enforceDefault": True}}
     admin.execute("REVOKE ALL ON SCHEMA public FROM PUBLIC")
-    grant_what_is_asked(admin, lambda: Retention(first_uri).apply(HOUR, HOUR, **settings))
+    grant_what_is_asked(admin, lambda: Retention(first_uri, "public").apply(HOUR, HOUR, **settings))
     app.turn("never", "earlier")
-    Retention(first_uri).set_ttl("never", None)
+    Retention(first_uri, "public").set_ttl("never", None)
     admin.execute(f"REVOKE {revoke} FROM {first}; ALTER ROLE {first} NOLOGIN")
     assert app.turn("meanwhile", "earlier", "never")["log"] == ["hi", "hello"] * 2
     store.put(("user",), "k", {})
 
-    successor = Retention(second_uri)
-    admin.execute(f"GRANT USAGE ON SCHEMA public TO {second}")
+    successor = Retention(second_uri, "public")
+    # Or it would have these only through the first, whose place it is to take.
     admin.execute(f"GRANT ALL ON ALL TABLES IN SCHEMA public TO {second}")
     grant_what_is_asked(admin, lambda: successor.apply(HOUR, HOUR, **settings))
     Retention(postgres.uri(admin.info.dbname)).wait(61)

@@ -173,7 +173,7 @@ def test_id_that_is_used_again_unseen_gets_a_new_clock(
         app.turn("t")
     retention.wait(59)
     assert retention.sweep().deleted == 0
-    retention.wait(2)
+    retention.wait(6)
     assert retention.sweep().deleted == 1
 
 

@@ -24,7 +24,8 @@ def test_two_workers_resume_the_same_interrupt(app, retention, isolation, may_fa
     """At the stricter level LangGraph's own inserts can conflict, which is no fault of ours."""
 
     def approve(state):
-        return dict.fromkeys(KEYS, [interrupt("question")])
+        answer = interrupt("question")
+        return {key: [answer] for key in KEYS}
 
     def resume(graph, config):
         together.wait()
@@ -101,7 +102,8 @@ def test_thread_in_use_does_not_wait_for_the_slow_deletion_of_another(app, reten
     app.sql(
         "CREATE TABLE gate AS SELECT false AS open; CREATE FUNCTION slowly() RETURNS trigger "
         "LANGUAGE plpgsql AS 'BEGIN WHILE NOT (TABLE gate) LOOP PERFORM pg_sleep(0.01); END LOOP; "
-        "RETURN OLD; END'; CREATE TRIGGER slowly BEFORE DELETE ON checkpoints EXECUTE FUNCTION slowly()"
+        "RETURN OLD; END';"
+        "CREATE TRIGGER slowly BEFORE DELETE ON checkpoints EXECUTE FUNCTION slowly()"
     )
     app.saver.conn.execute("SET statement_timeout = '10s'")
     with ThreadPoolExecutor() as pool:
@@ -140,7 +142,8 @@ def test_tables_altered_for_the_shallow_saver_take_writes_and_the_sweep_names_un
     app.sql(
         "ALTER TABLE checkpoints DROP checkpoint_id, DROP parent_checkpoint_id, "
         "ADD PRIMARY KEY (thread_id, checkpoint_ns);"
-        "ALTER TABLE checkpoint_blobs DROP version, ADD PRIMARY KEY (thread_id, checkpoint_ns, channel)"
+        "ALTER TABLE checkpoint_blobs DROP version, "
+        "ADD PRIMARY KEY (thread_id, checkpoint_ns, channel)"
     )
     with warnings.catch_warnings(action="ignore"):
         graph = chain(say("hello")).compile(ShallowPostgresSaver(app.connect()))

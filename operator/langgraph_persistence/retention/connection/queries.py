@@ -15,13 +15,11 @@ from langgraph_persistence.spec.ttl import MAX_MINUTES
 
 FOLDER = Path(__file__).parents[1] / "sql"
 
-GRACE_HOURS = 24
-"""How long replaced settings go on protecting earlier threads under `includeExisting`."""
-
-_CONSTANTS = {
+CONSTANTS = {
     # How long late writes are refused after a removal. In hours, which no time zone stretches.
     "guard_period": "interval '168 hours'",
-    "grace_period": f"interval '{GRACE_HOURS} hours'",
+    # How long replaced settings go on protecting earlier threads under includeExisting.
+    "grace_period": "interval '24 hours'",
     # How long a due thread must have gone without a write, unless its TTL is shorter.
     "quiet_period": "interval '5 minutes'",
     # Far below deadlock_timeout: in any conflict we give way, and the application never has to.
@@ -82,7 +80,7 @@ class Queries:
             )
         # langgraph_ttl.set_thread_ttl works out the same suffix.
         self._suffix = hashlib.sha256(schema.encode()).hexdigest()[:16]
-        self._constants = _CONSTANTS | {
+        self._constants = CONSTANTS | {
             "schema": _quoted(schema, '"{}"', 'U&"{}"', r"\+{:06X}"),
             "schema_name": _quoted(schema, "'{}'", "E'{}'", r"\U{:08X}"),
             "suffix": f"'{self._suffix}'",

@@ -69,16 +69,16 @@ async def _read(session: Session, objects: asyncpg.Record) -> Installed | None:
     policy = policies.parse(row["document"])
     if row["format"] == 1:
         included = policy is not None and policy.rules.retention.threads.include_existing
-        version, included_since, grace_ends_at = 0, row["now"] if included else None, None
+        version, included_since, edited_at = 0, row["now"] if included else None, None
     else:
-        version, included_since, grace_ends_at = await session.row("install.read_versions")
+        version, included_since, edited_at = await session.row("install.read_versions")
     if version > VERSION:
         raise _too_new(f"has functions of version {version}", VERSION)
     return Installed(
         format=row["format"],
         policy=policy,
         serial=row["serial"],
-        reach=policies.Reach(included_since, grace_ends_at, row["preexisting"]),
+        reach=policies.Reach(included_since, edited_at, row["preexisting"]),
         items_included=row["included_since"] is not None,
         now=row["now"],
         has_our_functions=(row["format"], version, row["functions_digest"])
@@ -114,7 +114,7 @@ async def install(session: Session, threads: Found) -> None:
     if not objects["has_schema"]:
         await session.run("install.create_schema")
     if found:
-        await _grant_own_tables(session, objects["policy_owner"])
+        await _restore_rights(session, objects["policy_owner"])
         await session.run("install.lock_policy")
         busy = [table["qualified"] for table in threads.tables if found.format < FORMAT]
         tables = ", ".join([*busy, session.sql.name("ledger")])
@@ -195,7 +195,8 @@ async def _hand_over(session: Session, owner: str, objects: asyncpg.Record) -> N
     await execute("".join(f"ALTER {kind} {name} OWNER TO {owner};" for kind, name, _ in ours))
 
 
-async def _grant_own_tables(session: Session, owner: str) -> None:
+async def _restore_rights(session: Session, owner: str) -> None:
     """A REVOKE takes rights from an owner too."""
-    tables = ", ".join(map(session.sql.name, ("policy", "ledger", "history")))
-    await session.connection.execute(f"GRANT ALL ON {tables} TO {owner}")
+    for kind, name, _ in await session.rows("install.our_objects"):
+        on = "FUNCTION" if kind == "FUNCTION" else "TABLE"
+        await session.connection.execute(f"GRANT ALL ON {on} {name} TO {owner}")

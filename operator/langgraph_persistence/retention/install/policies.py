@@ -1,11 +1,10 @@
 """Which policy may be installed and swept under, and its settings in the form that SQL reads."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from langgraph_persistence.retention.connection.queries import GRACE_HOURS
 from langgraph_persistence.spec.errors import ProblemError
 from langgraph_persistence.spec.policy import Policy, Rules
 from langgraph_persistence.spec.reports import Reason
@@ -22,7 +21,8 @@ class Reach(NamedTuple):
     """How far thread settings reach back, which depends on the policies before them."""
 
     included_since: datetime | None = None
-    grace_ends_at: datetime | None = None
+    edited_at: datetime | None = None
+    """When the settings last changed while `includeExisting` stayed on."""
     preexisting: bool = False
     """Whether threads that the ledger lacks are from before the first TTL, whatever `ts` says."""
 
@@ -50,17 +50,13 @@ def changes_threads(old: Policy | None, rules: Rules) -> bool:
     return old is None or thread_settings(old.rules) != thread_settings(rules)
 
 
-def next_reach(
-    old: Policy | None, reach: Reach, rules: Rules, now: datetime, *, preexisting: bool
-) -> Reach:
+def next_reach(old: Policy | None, reach: Reach, rules: Rules, now: datetime) -> Reach:
     """The reach once `rules` replace `old`. Switching `includeExisting` on acts at once."""
     if not rules.retention.threads.include_existing:
-        return Reach(None, None, preexisting)
+        return reach._replace(included_since=None, edited_at=None)
     if reach.included_since is None:
-        return Reach(now, None, preexisting)
-    edited = changes_threads(old, rules)
-    grace_ends_at = now + timedelta(hours=GRACE_HOURS) if edited else reach.grace_ends_at
-    return Reach(reach.included_since, grace_ends_at, preexisting)
+        return reach._replace(included_since=now)
+    return reach._replace(edited_at=now) if changes_threads(old, rules) else reach
 
 
 def store_settings(rules: Rules) -> StoreSettings:

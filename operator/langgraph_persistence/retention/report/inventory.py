@@ -3,7 +3,7 @@
 from collections import Counter
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import asyncpg
 from pydantic import BaseModel, TypeAdapter
@@ -20,7 +20,7 @@ from langgraph_persistence.spec.inventory import (
     ThreadHoldings,
 )
 from langgraph_persistence.spec.policy import Policy, Rules
-from langgraph_persistence.spec.reports import ThreadCounts
+from langgraph_persistence.spec.reports import DelayedThreads, ThreadCounts
 
 _HOUR, _DAY = 60, 1440
 _HORIZONS = [0, _HOUR, _DAY, 7 * _DAY, 30 * _DAY, 90 * _DAY, 365 * _DAY]
@@ -82,18 +82,22 @@ async def inventory(
         return found
 
 
+class _Threads(NamedTuple):
+    groups: list[_Group]
+    largest: list[LargeThread]
+    delayed: DelayedThreads
+
+
 async def count_due_threads(
     session: Session, rules: Rules, counts: ThreadCounts
 ) -> tuple[int, float]:
     """For a dry run, in its transaction: how many are due, and for how long the oldest has been."""
     await session.run("report.begin")
     question = _Question(rules=rules, proposed=False, older_than=None)
-    groups, _, reach = await _read_threads(
-        session, question, await objects.read(session), sizes=False
-    )
+    groups, _, delayed = await _read_threads(session, question, await objects.read(session), False)
     counts.existing_threads = sum(g.count for g in groups if g.exempt == "BeganBeforePolicy")
-    counts.longer_ttl_threads, counts.grace_threads = _delayed(groups)
-    counts.grace_ends_at = reach.grace_ends_at if counts.grace_threads else None
+    for name, value in delayed:
+        setattr(counts, name, value)
     due = [group for group in groups if group.bucket == 0]
     return sum(g.count for g in due), max((g.overdue_seconds for g in due), default=0)
 
@@ -101,31 +105,20 @@ async def count_due_threads(
 async def _threads(
     session: Session, question: _Question, installed: Installed | None
 ) -> ThreadHoldings:
-    groups, largest, reach = await _read_threads(session, question, installed, sizes=True)
+    groups, largest, delayed = await _read_threads(session, question, installed, True)
     stored_bytes = await session.value("report.stored_bytes", layout.THREAD_TABLES)
-    longer_ttl, in_grace = _delayed(groups)
     return ThreadHoldings(
         **_holdings(groups, stored_bytes, question),
+        **dict(delayed),
         due_to_prune=sum(g.count for g in groups if g.bucket == 0 and g.keeps_latest),
         without_checkpoint=sum(g.count for g in groups if g.without_checkpoint),
-        longer_ttl_threads=longer_ttl,
-        grace_threads=in_grace,
-        grace_ends_at=reach.grace_ends_at if in_grace else None,
         largest=largest,
     )
 
 
-def _delayed(groups: list[_Group]) -> tuple[int, int]:
-    """Those that the policy alone would end sooner: kept by their earlier TTL, and by the grace."""
-    delayed = Counter[str | None]()
-    for group in groups:
-        delayed[group.delayed_by] += group.count
-    return delayed["earlier TTL"], delayed["grace period"]
-
-
 async def _read_threads(
-    session: Session, question: _Question, installed: Installed | None, *, sizes: bool
-) -> tuple[list[_Group], list[LargeThread], policies.Reach]:
+    session: Session, question: _Question, installed: Installed | None, with_sizes: bool
+) -> _Threads:
     """Corrects the ledger and decides deadlines with the sweep's own SQL, but stores nothing."""
     sql, rules = session.sql, question.rules
     old, ledger = None, sql("report.no_ledger")
@@ -134,10 +127,9 @@ async def _read_threads(
         reach = policies.Reach(datetime.max.replace(tzinfo=UTC) if included else None, None, True)
     else:
         old = installed.policy
-        preexisting = installed.reach.preexisting or not await session.value("install.has_had_ttl")
-        reach = policies.next_reach(
-            old, installed.reach, rules, installed.now, preexisting=preexisting
-        )
+        reach = policies.next_reach(old, installed.reach, rules, installed.now)
+        if not await session.value("install.has_had_ttl"):
+            reach = reach._replace(preexisting=True)
         in_format_1 = f"{ledger} UNION ALL\n{sql('report.ledger_in_format_1')}"
         ledger = in_format_1 if installed.format == 1 else sql("report.ledger")
     history = sql("report.history" if installed else "report.no_history")
@@ -148,11 +140,18 @@ async def _read_threads(
         *policies.thread_settings(rules),
         *reach,
         rules.checkpointer.ttl is not None,
-        sizes,
+        with_sizes,
         policies.changes_threads(old, rules),
     ]
     found = await _summarize(session, question, rows, arguments)
-    return _groups(found), TypeAdapter(list[LargeThread]).validate_json(found["largest"]), reach
+    groups = _groups(found)
+    delayed = DelayedThreads(
+        longer_ttl_threads=sum(g.count for g in groups if g.delayed_by == "earlier TTL"),
+        grace_threads=sum(g.count for g in groups if g.delayed_by == "grace period"),
+    )
+    if delayed.grace_threads:
+        delayed.grace_ends_at = await session.value("report.grace_ends_at", reach.edited_at)
+    return _Threads(groups, TypeAdapter(list[LargeThread]).validate_json(found["largest"]), delayed)
 
 
 async def _store(session: Session, question: _Question, installed: Installed | None) -> Holdings:

@@ -27,8 +27,8 @@ BEGIN
         late := new.checkpoint_id <= t.unsaved_id OR starts_over AND t.started_at < t.removed_at;
     END IF;
 
-    -- A checkpoint that we removed may come back, and one that is there may be saved again.
-    IF late AND hashtext(new.checkpoint_id) <> ALL (coalesce(t.removed_ids, '{}')) AND NOT EXISTS (
+    -- A checkpoint that the thread once had may come back, and one that is there may be saved again.
+    IF late AND hashtext(new.checkpoint_id) <> ALL (coalesce(t.removed_ids || t.kept_ids, '{}')) AND NOT EXISTS (
         SELECT FROM {{find_checkpoint}}(t.thread_id, new.checkpoint_ns, new.checkpoint_id)
     ) THEN
         PERFORM {{refuse_late_write}}(t.thread_id);

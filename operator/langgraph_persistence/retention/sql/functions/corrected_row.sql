@@ -36,18 +36,18 @@ SELECT
     next.state,
     stored_id AS thread_id,
     t.unsaved_id, t.override_ttl, t.override_prunes,
-    greatest(t.last_checkpoint_id, stored_last_id) AS last_checkpoint_id,
+    greatest(stored_last_id, CASE WHEN first.checkpoint_id IS NULL THEN t.last_checkpoint_id END) AS last_checkpoint_id,
     stored_count::integer AS checkpoint_count,
     (first.checkpoint_id IS NULL AND stored_count > 0 OR t.written_at > now()) IS TRUE OR EXISTS (
         SELECT FROM {{schema}}.checkpoint_writes
         WHERE thread_id = stored_id AND checkpoint_ns = '' AND idx = {{interrupt_idx}} OFFSET 0
     ) AS may_be_interrupted,
-    t.removed_ids, t.removed_step, t.has_leftovers IS TRUE AS has_leftovers
+    t.removed_ids, t.kept_ids, t.removed_step, t.has_leftovers IS TRUE AS has_leftovers
 FROM (
     -- Nothing more is read for a thread that is as the ledger knows it.
     SELECT (t.started_at IS NOT NULL AND t.state <> 'deleted') IS TRUE AS has_begun
     WHERE (t.state IN ('live', 'pruned') AND t.checkpoint_count = stored_count
-        AND t.last_checkpoint_id >= stored_last_id) IS NOT TRUE
+        AND t.last_checkpoint_id = stored_last_id) IS NOT TRUE
     OFFSET 0
 ) AS differs
 LEFT JOIN LATERAL {{first_checkpoint}}(stored_id) AS first ON true
@@ -69,7 +69,9 @@ CROSS JOIN LATERAL (
             ELSE 'no root'
         END
         WHEN NOT has_begun THEN CASE
-            WHEN t.removed_at IS NULL OR first_time.ts > t.removed_at THEN 'new' ELSE 'restored'
+            WHEN t.removed_at IS NULL THEN 'new'
+            WHEN coalesce(first.checkpoint_id > t.last_checkpoint_id, first_time.ts > t.removed_at) THEN 'new'
+            ELSE 'restored'
         END
         WHEN first.checkpoint_id <= t.last_checkpoint_id THEN 'same'
         -- Every checkpoint is newer than those that we knew. Either the id is in use again, or the
@@ -92,8 +94,8 @@ CROSS JOIN LATERAL (
                 WHEN t.override_set_at IS NOT NULL THEN 'awaiting_checkpoint'
                 ELSE 'deleted'
             END
-            WHEN finding = 'same' AND t.state = 'pruned' AND (stored_count > t.checkpoint_count
-                OR coalesce(stored_last_id > t.last_checkpoint_id, last.ts > t.removed_at)) IS NOT TRUE
+            WHEN finding = 'same' AND t.state = 'pruned' AND (stored_count <> t.checkpoint_count
+                OR coalesce(stored_last_id <> t.last_checkpoint_id, last.ts > t.removed_at)) IS NOT TRUE
                 THEN 'pruned'
             ELSE 'live'
         END AS state,

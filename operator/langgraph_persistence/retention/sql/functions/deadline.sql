@@ -58,7 +58,7 @@ CROSS JOIN LATERAL (
                 t.ttl + CASE WHEN t.from_last_write THEN t.written_at ELSE created_at END, 'infinity'
             ))
             -- Settings that were replaced under includeExisting protect it for another 24 hours.
-            WHEN p.grace_ends_at > now() THEN greatest(policy_end, (
+            WHEN p.edited_at > now() - {{grace_period}} THEN greatest(policy_end, (
                 SELECT max(least(h.replaced_at + {{grace_period}}, CASE WHEN p.prunes OR NOT h.prunes
                     THEN h.ttl + CASE WHEN h.from_last_write THEN t.written_at ELSE created_at END
                 END))

@@ -106,15 +106,21 @@ BEGIN
         WHERE c.ctid = k.location AND (
             k.parent_id IS DISTINCT FROM k.kept_parent_id OR k.kept_parent_id IS NULL AND k.delta_channels <> '{}'
         )
+        RETURNING c.thread_id, c.checkpoint_id
     ), tombstones AS (
         UPDATE {{ledger}} l SET
-            state = 'pruned', removed_at = now(), removed_ids = (r.hashes || l.removed_ids)[:100],
-            checkpoint_count = l.checkpoint_count - r.count,
+            state = 'pruned', removed_at = now(), checkpoint_count = l.checkpoint_count - r.count,
+            removed_ids = (r.removed_ids || l.removed_ids)[:100], kept_ids = (r.kept_ids || l.kept_ids)[:100],
             check_at = now() + CASE WHEN l.has_leftovers THEN '0' ELSE {{guard_period}} END
         FROM (
             SELECT thread_id, count(id),
-                array_agg(hashtext(id) ORDER BY id COLLATE "C" DESC) FILTER (WHERE id IS NOT NULL) AS hashes
-            FROM (SELECT thread_id, checkpoint_id FROM removed UNION ALL SELECT unnest(ids), NULL) AS t (thread_id, id)
+                array_agg(hashtext(id) ORDER BY id COLLATE "C" DESC) FILTER (WHERE id IS NOT NULL) AS removed_ids,
+                array_agg(hashtext(kept_id)) FILTER (WHERE kept_id IS NOT NULL) AS kept_ids
+            FROM (
+                SELECT thread_id, checkpoint_id, NULL FROM removed
+                UNION ALL SELECT thread_id, NULL, checkpoint_id FROM relinked
+                UNION ALL SELECT unnest(ids), NULL, NULL
+            ) AS changed (thread_id, id, kept_id)
             GROUP BY thread_id
         ) AS r
         WHERE l.thread_id = r.thread_id

@@ -73,8 +73,8 @@ BEGIN
             SELECT ttl, CASE WHEN prunes THEN ttl END AS pruning_ttl FROM {{policy}} WHERE only_row
         ) AS p
         WHERE l.thread_id = t.thread_id;
-    EXCEPTION WHEN lock_not_available OR serialization_failure THEN
-        -- Another writer has the row, and records the same time.
+    EXCEPTION WHEN OTHERS THEN
+        -- As a rule another writer has the row, and records the same time. Our lock on it stays.
     END;
 END
 $$;

@@ -35,6 +35,7 @@ ALTER TABLE {{ledger}}
     ADD checkpoint_count integer,
     ADD may_be_interrupted boolean NOT NULL DEFAULT true,
     ADD removed_ids integer[],
+    ADD kept_ids integer[],
     ADD removed_step text,
     ADD has_leftovers boolean NOT NULL DEFAULT false;
 UPDATE {{ledger}} SET
@@ -56,7 +57,7 @@ ALTER TABLE {{policy}}
     ADD functions_version integer NOT NULL DEFAULT 0,
     ADD sweeps_threads boolean NOT NULL DEFAULT false,
     ADD threads_included_since timestamptz,
-    ADD grace_ends_at timestamptz,
+    ADD edited_at timestamptz,
     ADD tables_version text,
     ADD scan_cursor text NOT NULL DEFAULT '',
     ADD scanned_at timestamptz NOT NULL DEFAULT now(),
@@ -71,7 +72,7 @@ UPDATE {{policy}} SET
         ), '-infinity') ELSE now() END
     END;
 ALTER TABLE {{policy}} DROP include_existing, DROP date_from, DROP rearm_from;
-GRANT SELECT (functions_version, threads_included_since, grace_ends_at) ON {{policy}} TO PUBLIC;
+GRANT SELECT (functions_version, threads_included_since, edited_at) ON {{policy}} TO PUBLIC;
 
 CREATE VIEW {{ledger_view}} WITH (security_barrier) AS
 SELECT * FROM {{ledger}} WHERE (
@@ -93,7 +94,7 @@ COMMENT ON TABLE {{policy}} IS 'One row: the retention policy of one schema, and
 COMMENT ON COLUMN {{policy}}.serial IS 'Rises with each new policy. A sweep stops when it does.';
 COMMENT ON COLUMN {{policy}}.sweeps_threads IS 'Without it, only erased threads are in the ledger.';
 COMMENT ON COLUMN {{policy}}.threads_included_since IS 'When threads.includeExisting was switched on.';
-COMMENT ON COLUMN {{policy}}.grace_ends_at IS '24 hours after the last edit under includeExisting.';
+COMMENT ON COLUMN {{policy}}.edited_at IS 'The last edit of the thread settings while it stayed on.';
 COMMENT ON COLUMN {{policy}}.tables_version IS 'What tables_version() gave when the last full scan began.';
 COMMENT ON COLUMN {{policy}}.unwatched IS 'The scan that is under way must reach its end at once.';
 COMMENT ON COLUMN {{policy}}.scan_cursor IS 'The thread id from which the scan goes on.';
@@ -122,6 +123,7 @@ COMMENT ON COLUMN {{ledger}}.checkpoint_count IS 'As last checked against the ro
 COMMENT ON COLUMN {{ledger}}.may_be_interrupted IS 'False if that check found no interrupt and no placeholder.';
 COMMENT ON COLUMN {{ledger}}.removed_at IS 'The tombstone: when we last deleted or pruned it.';
 COMMENT ON COLUMN {{ledger}}.removed_ids IS 'Hashes of the newest 100 checkpoint ids that we removed.';
+COMMENT ON COLUMN {{ledger}}.kept_ids IS 'The same for those that a prune kept and gave another parent.';
 COMMENT ON COLUMN {{ledger}}.removed_step IS 'The step of the latest root checkpoint that we deleted.';
 COMMENT ON COLUMN {{ledger}}.unsaved_id IS 'The newest unsaved checkpoint whose writes we deleted.';
 COMMENT ON COLUMN {{ledger}}.has_leftovers IS 'It took a deleted id, under which a late run has written.';

@@ -97,10 +97,10 @@ SELECT format, functions_digest, document, serial, preexisting, included_since, 
 
 -- name: read_versions
 -- What any role may read from format 2 on.
-SELECT functions_version, threads_included_since, grace_ends_at FROM {{policy}}
+SELECT functions_version, threads_included_since, edited_at FROM {{policy}}
 
 -- name: read_policy
-SELECT *, clock_timestamp() AS now FROM {{policy}}
+SELECT *, clock_timestamp() AS now, edited_at + {{grace_period}} AS grace_ends_at FROM {{policy}}
 
 -- name: lock_installers
 -- One installer at a time in a database. The lock timeout keeps this wait from deadlocking with
@@ -155,7 +155,7 @@ WITH replaced AS (
 )
 UPDATE {{policy}} SET
     ttl = make_interval(secs => $3::float8 * 60), from_last_write = $4, prunes = $5,
-    sweeps_threads = $6, threads_included_since = $7, grace_ends_at = $8, preexisting = $9,
+    sweeps_threads = $6, threads_included_since = $7, edited_at = $8, preexisting = $9,
     -- Deadlines may have come forward. If this apply is cut short, the next sweep scans in its place.
     tables_version = NULL
 

@@ -16,8 +16,12 @@ SELECT * FROM json_to_recordset('[]') AS t (
     thread_id text, state text, check_at timestamptz, written_at timestamptz, started_at timestamptz,
     first_ts timestamptz, ttl interval, from_last_write boolean, prunes boolean, removed_at timestamptz,
     override_set_at timestamptz, override_ttl interval, override_prunes boolean, unsaved_id text,
-    last_checkpoint_id text, checkpoint_count integer, removed_ids integer[], removed_step text, has_leftovers boolean
+    last_checkpoint_id text, checkpoint_count integer, removed_ids integer[], kept_ids integer[],
+    removed_step text, has_leftovers boolean
 )
+
+-- name: grace_ends_at
+SELECT $1::timestamptz + {{grace_period}}
 
 -- name: no_history
 SELECT now(), NULL::interval, false, false WHERE false
@@ -34,7 +38,7 @@ SELECT
     thread_id, CASE WHEN state IN ('stray', 'forming') THEN 'awaiting_checkpoint' ELSE state END, check_at,
     written_at, CASE WHEN state IN ('live', 'pruned') THEN coalesce(started_at, 'infinity') END, first_ts,
     ttl, from_last_write, prunes, swept_at, own_since, CASE WHEN own_since IS NOT NULL THEN ttl END, prunes,
-    unsaved_id, NULL, NULL, NULL, NULL, false
+    unsaved_id, NULL, NULL, NULL, NULL, NULL, false
 FROM {{ledger_view}}
 
 -- name: threads
@@ -78,7 +82,7 @@ SELECT
     stored.bytes * CASE WHEN d.action = 'prune' THEN 1 - 1.0 / greatest(stored.count, 1) ELSE 1 END AS freed
 FROM (
     SELECT make_interval(secs => $1::float8 * 60), $2::boolean, $3::boolean, $4::timestamptz, $5::timestamptz, $6::boolean
-) AS settings (ttl, from_last_write, prunes, threads_included_since, grace_ends_at, preexisting)
+) AS settings (ttl, from_last_write, prunes, threads_included_since, edited_at, preexisting)
 CROSS JOIN stored
 LEFT JOIN ({{ledger_rows}}) AS known ON known.thread_id = stored.id
 CROSS JOIN LATERAL (

@@ -10,13 +10,17 @@ WHERE only_row AND ($1 OR tables_version IS DISTINCT FROM {{tables_version}}())
 
 -- name: scan_share
 -- How many threads a sweep is to check, so that each has its turn twice a day. A small ledger is
--- checked whole, and a large one every half hour at most. A row takes at least 100 bytes.
-SELECT *, clock_timestamp() AS now, CASE
+-- checked whole, and a large one every half hour at most.
+SELECT p.*, clock_timestamp() AS now, edited_at + {{grace_period}} AS grace_ends_at, CASE
     WHEN size <= 2000 THEN 2000
     WHEN scanned_at < now() - interval '30 minutes' THEN size * least(1, extract(epoch FROM now() - scanned_at) / 43200)
     ELSE 0
 END::bigint AS share
-FROM {{policy}}, div(pg_relation_size('{{ledger}}'), 100) AS size
+FROM {{policy}} p, (
+    -- Until it has been vacuumed or analyzed, a page is taken to be full of short rows.
+    SELECT pg_relation_size(oid) / 8192 * CASE WHEN reltuples > 0 THEN reltuples / relpages ELSE 50 END
+    FROM pg_class WHERE oid = '{{ledger}}'::regclass
+) AS ledger (size)
 
 -- name: scan_page
 -- Checks the next $1 threads that the tables or the ledger have, and moves the cursor past them.
