@@ -10,9 +10,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from langgraph.checkpoint.postgres import PostgresSaver
-from langgraph.graph import START, StateGraph
+from langgraph.graph import START, MessagesState, StateGraph
 
 from benchmarks import data
 from benchmarks.lab import Lab, connect, lgpersist
@@ -22,6 +23,7 @@ from langgraph_persistence.retention.install.layout import THREAD_TABLES
 
 _SPEC = {"checkpointer": {"ttl": {"default_ttl": 43200}}}
 _IMPORTED_THREADS = 3000
+_WORDS = (Path(__file__).parents[1] / "LICENSE").read_text().split()
 
 Sides = tuple[Connection, Connection]
 """Without our triggers, and with them."""
@@ -33,7 +35,7 @@ def run(plain: Lab, watched: Lab, source: Lab, rounds: int) -> None:
         for connection in sides:
             PostgresSaver(connection).setup()
         lgpersist("apply", "-", uri=watched.uri, spec=_SPEC)
-        print("\nThree turns of a graph with three nodes, without our triggers and with them")
+        print("\nThree turns of a chat graph with three nodes, without our triggers and with them")
         _turns(sides, "25 ms nodes", node_seconds=0.025, threads=40 * rounds)
         _turns(sides, "25 ms nodes, turns 6 s apart", node_seconds=0.025, threads=40, apart=True)
         _turns(sides, "50 ms nodes", node_seconds=0.05, threads=12 * rounds)
@@ -52,11 +54,16 @@ def _turns(
 ) -> None:
     """With `apart`, a thread's next turn comes after a turn of every other, as in a real chat."""
 
-    def node(state: data.Chat) -> data.Chat:
-        time.sleep(node_seconds)
-        return {"messages": ["a short answer"]}
+    dice = random.Random(1)
 
-    builder = StateGraph(data.Chat).add_sequence([(name, node) for name in "abc"])
+    def text(words: int) -> str:
+        return " ".join(dice.choices(_WORDS, k=words))
+
+    def node(state: MessagesState) -> dict[str, Any]:
+        time.sleep(node_seconds)
+        return {"messages": [("ai", text(60))]}
+
+    builder = StateGraph(MessagesState).add_sequence([(name, node) for name in "abc"])
     builder.add_edge(START, "a")
     graphs = [builder.compile(PostgresSaver(side)) for side in sides]
     ids = [str(uuid.uuid4()) for _ in range(threads)]
@@ -64,8 +71,9 @@ def _turns(
     cpu = [-_cpu_seconds(side) for side in sides]
     for number, thread_id in enumerate(ids * 3 if apart else sorted(ids * 3)):
         for side in number % 2, 1 - number % 2:
+            question: Any = {"messages": [("user", text(12))]}
             began = time.perf_counter()
-            graphs[side].invoke({"messages": ["hello"]}, {"configurable": {"thread_id": thread_id}})
+            graphs[side].invoke(question, {"configurable": {"thread_id": thread_id}})
             seconds[side].append(time.perf_counter() - began)
     used = [(cpu[side] + _cpu_seconds(sides[side])) / (3 * threads) for side in (0, 1)]
     for what, (without, with_ours) in ("server CPU", used), ("graph.invoke", map(median, seconds)):

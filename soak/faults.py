@@ -24,7 +24,7 @@ class Faults:
         self._policies = random.Random(f"{seed} policies")
         self.dumped: Span | None = None
         """When the dump was taken that this round will end by restoring."""
-        self.tables_dumped = False
+        self.tables_dumped: Span | None = None
 
     def deck(self) -> list[tuple[str, Callable[[], bool]]]:
         """One of each kind, shuffled."""
@@ -102,8 +102,7 @@ class Faults:
         return True
 
     def dump_tables(self) -> bool:
-        self.server.dump_tables()
-        self.tables_dumped = True
+        self.tables_dumped = self.server.dump_tables()
         return True
 
     def install_one_that_sweeps(self) -> None:

@@ -58,7 +58,11 @@ class Soak:
                 self._await_operations(start + number * self.pace)
         at_the_start = copy.deepcopy(self.world)
         self._settle(began)
-        if self.faults.dumped and not self.tally.violations:
+        # The later dump first: one from a future that the database has lost is an import.
+        tables, whole = self.faults.tables_dumped, self.faults.dumped
+        if tables and whole and tables > whole and not self.tally.violations:
+            self._restore_tables()
+        if whole and not self.tally.violations:
             self._restore(at_the_start)
         unseen = {
             "writes with the triggers off": self.server.triggers_off,
@@ -112,7 +116,7 @@ class Soak:
 
     def _restore_tables(self) -> None:
         """As the manual says, what the application has deleted since is then deleted again."""
-        began, self.faults.tables_dumped = time.time(), False
+        began, self.faults.tables_dumped = time.time(), None
         self.server.restore_tables()
         Client.bookmarks.clear()
         with self.server.admin() as admin, closing(Session(self.server)) as session:

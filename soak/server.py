@@ -118,9 +118,7 @@ class Server:
             self.crash()
 
     def dump(self) -> Span:
-        began = time.time()
-        self.postgres.run("pg_dump", "-Fc", "-Z0", "-f", self._dump, "-d", self.admin_uri)
-        return Span(began, time.time())
+        return self._run_dump(self._dump)
 
     def restore(self) -> None:
         self.postgres.drop_database(self._uri)
@@ -128,9 +126,13 @@ class Server:
         self.postgres.run("pg_restore", "--create", "--exit-on-error", "-d", target, self._dump)
         self._grant_rights()
 
-    def dump_tables(self) -> None:
-        options = "-Fc", "-Z0", "-t", "checkpoint*"
-        self.postgres.run("pg_dump", *options, "-f", self._tables_dump, "-d", self.admin_uri)
+    def dump_tables(self) -> Span:
+        return self._run_dump(self._tables_dump, "-t", "checkpoint*")
+
+    def _run_dump(self, file: Path, *options: str) -> Span:
+        began = time.time()
+        self.postgres.run("pg_dump", "-Fc", "-Z0", *options, "-f", file, "-d", self.admin_uri)
+        return Span(began, time.time())
 
     def restore_tables(self) -> None:
         options = "--clean", "--exit-on-error"

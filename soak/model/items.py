@@ -4,11 +4,13 @@ import math
 from collections import deque
 
 from langgraph_persistence.spec.policy import Rules
-from soak.model.facts import APPLICATION, LONG_AGO, Change, Span
+from soak.model.facts import APPLICATION, LONG_AGO, Change, Span, later
 from soak.model.timeline import Timeline, deletes
 from soak.tally import Violation
 
 NEVER = math.inf
+LATENESS = 6
+"""A tenth of the shortest TTL that the database gives."""
 
 
 def default_seconds(rules: Rules, switched_on: bool) -> float:
@@ -64,8 +66,11 @@ class Item:
 
     def _grants(self, timeline: Timeline) -> list[tuple[Span, float]]:
         """Each start and lifetime that the database can have given to an item put with neither."""
+        # What is put while an install adds the trigger gets its expiry a little later.
+        installed = max(window.confirmed for window in timeline.during(self.put_at))
+        put = later(self.put_at, Span(0, min(installed, self.put_at.latest + LATENESS)))
         grants = [
-            (self.put_at, default_seconds(rules, rules.retention.store.enforce_default))
+            (put, default_seconds(rules, rules.retention.store.enforce_default))
             for rules in timeline.possible_rules(self.put_at)
         ]
         if all(seconds < NEVER for _, seconds in grants):
