@@ -63,7 +63,18 @@ def run(lab: Lab, count: int, rounds: int) -> dict[str, dict[str, float]]:
         bound = {name: partial(_with_days, peer, days) for name, peer in others.items()}
         least = partial(floor.threads, days) if strategy == "delete" and percent else None
         results[work] = race(f"{count:,} threads, {work}", lab, "threads", bound, rounds, least)
+        if not percent:
+            _time_hourly_scan(lab)
     return results
+
+
+def _time_hourly_scan(lab: Lab) -> None:
+    """The races follow an apply, which checks every thread. An hourly sweep checks a twelfth."""
+    with lab.copy() as uri, connect(uri) as connection:
+        policy = Queries("public").name("policy")
+        connection.execute(f"UPDATE {policy} SET scanned_at = now() - interval '1 hour'")
+        seconds = lgpersist("sweep", "threads", "--json", uri=uri).report["seconds"]
+    print(f"  {'an hour after the last scan':<28}{seconds:8.3f} s")
 
 
 def other_shape(lab: Lab, shape: data.Shape, count: int, rounds: int) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.graph import START, MessagesState, StateGraph
@@ -25,23 +25,47 @@ _SPEC = {"checkpointer": {"ttl": {"default_ttl": 43200}}}
 _IMPORTED_THREADS = 3000
 _WORDS = (Path(__file__).parents[1] / "LICENSE").read_text().split()
 
+
+class _Chat(NamedTuple):
+    node_seconds: float
+    threads: int
+    words: int = 150
+    """In each node's message."""
+    turns_apart: bool = False
+    """Whether a thread's next turn comes after one of every other, some seconds later."""
+
+
+_CHATS = {
+    "25 ms nodes": _Chat(0.025, 20),
+    "the same, 10-word messages": _Chat(0.025, 20, words=10),
+    "the same, turns 6 s apart": _Chat(0.025, 35, turns_apart=True),
+    "50 ms nodes": _Chat(0.05, 8),
+    "nodes that do nothing": _Chat(0, 100),
+}
+
 Sides = tuple[Connection, Connection]
 """Without our triggers, and with them."""
 
 
 def run(plain: Lab, watched: Lab, source: Lab, rounds: int) -> None:
+    labs = plain, watched
     with connect(plain.uri) as first, connect(watched.uri) as second:
-        sides = first, second
-        for connection in sides:
+        for connection in first, second:
             PostgresSaver(connection).setup()
         lgpersist("apply", "-", uri=watched.uri, spec=_SPEC)
         print("\nThree turns of a chat graph with three nodes, without our triggers and with them")
-        _turns(sides, "25 ms nodes", node_seconds=0.025, threads=40 * rounds)
-        _turns(sides, "25 ms nodes, turns 6 s apart", node_seconds=0.025, threads=40, apart=True)
-        _turns(sides, "50 ms nodes", node_seconds=0.05, threads=12 * rounds)
-        _turns(sides, "nodes that do nothing", node_seconds=0, threads=100 * rounds)
+        for title, chat in _CHATS.items():
+            results = [_turns(labs, chat) for _ in range(rounds)]
+            for what in "server CPU", "graph.invoke":
+                without, with_ours = (
+                    median(each[what][side] for each in results) for side in (0, 1)
+                )
+                changes = sorted(each[what][1] / each[what][0] - 1 for each in results)
+                times = f"{without * 1000:7.2f} ms{with_ours * 1000:8.2f} ms"
+                spread = f"({changes[0]:+.1%} to {changes[-1]:+.1%})"
+                print(f"  {title:<32}{what:<14}{times}{median(changes):+8.1%} {spread}", flush=True)
         print(f"\nImporting {_IMPORTED_THREADS:,} threads, without our triggers and with them")
-        _imports(sides, source, rounds)
+        _imports((first, second), source, rounds)
 
 
 def _cpu_seconds(connection: Connection) -> float:
@@ -49,38 +73,41 @@ def _cpu_seconds(connection: Connection) -> float:
     return int(Path(f"/proc/{connection.info.backend_pid}/schedstat").read_text().split()[0]) / 1e9
 
 
-def _turns(
-    sides: Sides, title: str, node_seconds: float, threads: int, apart: bool = False
-) -> None:
-    """With `apart`, a thread's next turn comes after a turn of every other, as in a real chat."""
-
+def _turns(labs: tuple[Lab, Lab], chat: _Chat) -> dict[str, list[float]]:
+    """Seconds for a turn on each side, on new connections: server processes differ in speed."""
     dice = random.Random(1)
 
     def text(words: int) -> str:
-        return " ".join(dice.choices(_WORDS, k=words))
+        start = dice.randrange(len(_WORDS) - words)
+        return " ".join(_WORDS[start : start + words])
 
     def node(state: MessagesState) -> dict[str, Any]:
-        time.sleep(node_seconds)
-        return {"messages": [("ai", text(60))]}
+        time.sleep(chat.node_seconds)
+        return {"messages": [("ai", text(chat.words))]}
+
+    def take_turns(thread_ids: list[str]) -> list[float]:
+        seconds: list[list[float]] = [[], []]
+        for number, thread_id in enumerate(thread_ids):
+            same_words = dice.random()
+            for side in number % 2, 1 - number % 2:
+                dice.seed(same_words)
+                question: Any = {"messages": [("user", text(12))]}
+                began = time.perf_counter()
+                graphs[side].invoke(question, {"configurable": {"thread_id": thread_id}})
+                seconds[side].append(time.perf_counter() - began)
+        return [median(each) for each in seconds]
 
     builder = StateGraph(MessagesState).add_sequence([(name, node) for name in "abc"])
     builder.add_edge(START, "a")
-    graphs = [builder.compile(PostgresSaver(side)) for side in sides]
-    ids = [str(uuid.uuid4()) for _ in range(threads)]
-    seconds: list[list[float]] = [[], []]
-    cpu = [-_cpu_seconds(side) for side in sides]
-    for number, thread_id in enumerate(ids * 3 if apart else sorted(ids * 3)):
-        for side in number % 2, 1 - number % 2:
-            question: Any = {"messages": [("user", text(12))]}
-            began = time.perf_counter()
-            graphs[side].invoke(question, {"configurable": {"thread_id": thread_id}})
-            seconds[side].append(time.perf_counter() - began)
-    used = [(cpu[side] + _cpu_seconds(sides[side])) / (3 * threads) for side in (0, 1)]
-    for what, (without, with_ours) in ("server CPU", used), ("graph.invoke", map(median, seconds)):
-        change = (
-            f"{without * 1000:7.2f} ms{with_ours * 1000:8.2f} ms{with_ours / without - 1:+8.1%}"
-        )
-        print(f"  {title:<30}{what:<14}{change}", flush=True)
+    ids = [str(uuid.uuid4()) for _ in range(chat.threads + 6)]
+    with connect(labs[0].uri) as first, connect(labs[1].uri) as second:
+        graphs = [builder.compile(PostgresSaver(side)) for side in (first, second)]
+        # Until the server has planned each statement for good.
+        take_turns(ids[:6])
+        before = {side: _cpu_seconds(side) for side in (first, second)}
+        seconds = take_turns(ids[6:] * 3 if chat.turns_apart else sorted(ids[6:] * 3))
+        cpu = [(_cpu_seconds(side) - start) / (3 * chat.threads) for side, start in before.items()]
+    return {"server CPU": cpu, "graph.invoke": seconds}
 
 
 def _imports(sides: Sides, source: Lab, rounds: int) -> None:

@@ -98,6 +98,26 @@ def test_pruned_thread_carries_on_but_not_from_a_removed_checkpoint(client):
     assert client("turn", "t") == {"log": ["hi", "hello"] * 3, "profile": "gold"}
 
 
+def assert_late_approval_is_refused(client):
+    client.env["ASK"] = "1"
+    client.retention.apply(HOUR)
+    client("turn", "t")
+    client.retention.wait(61)
+    assert client.retention.sweep().deleted == 1
+    assert 'thread "t" expired' in client("resume", "t")
+    assert client("turn", "t")["log"] == ["hi"]
+    assert client("resume", "t") == {"log": ["hi", "yes"], "profile": "gold"}
+
+
+def test_late_approval_is_refused_and_a_fresh_run_asks_again(client):
+    assert_late_approval_is_refused(client)
+
+
+def test_js_delta_channel_begins_again_on_a_placeholder(js):
+    js.env["DELTA"] = "1"
+    assert_late_approval_is_refused(js)
+
+
 def test_js_delta_channel_carries_on_before_at_and_after_a_snapshot(js):
     js.env["DELTA"] = "1"
     js.retention.apply(HOUR | {"strategy": "keep_latest"})

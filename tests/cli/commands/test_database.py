@@ -127,3 +127,24 @@ def test_uninstall_leaves_the_application_and_its_rows(lgpersist, app):
     assert app.threads() == {"a", "b"}
     assert not app.has_our_schema()
     assert lgpersist("uninstall").out == "No policy was installed.\n"
+
+
+def test_apply_and_report_say_which_threads_a_shorter_ttl_has_not_reached(lgpersist, app):
+    lgpersist("apply", lgpersist.write(config(12 * MONTH)))
+    app.talk("a", "b")
+    said = "longer TTL that they began with: 2. Set --include-existing-threads"
+    assert said in lgpersist("apply", lgpersist.write(config(MONTH))).out
+    assert said in " ".join(lgpersist("report").out.split())
+
+    lgpersist("apply", lgpersist.write(config(MONTH)), "--include-existing-threads")
+    applied = lgpersist("apply", lgpersist.write(config(43)), "--include-existing-threads").out
+    tomorrow = datetime.now(UTC) + timedelta(days=1)
+    assert f"would end sooner: 2. It reaches them at {tomorrow.year}-" in applied
+    assert "a revert before then saves them" in " ".join(lgpersist("report").out.split())
+
+
+def test_ttl_for_an_id_with_no_rows_says_that_there_is_no_such_thread_yet(lgpersist, app):
+    lgpersist("apply", lgpersist.write(config(MONTH)))
+    said = lgpersist("thread", "ttl", "tpyo", "never").out
+    assert said == 'There is no thread "tpyo" yet. One that begins with this id never expires.\n'
+    assert lgpersist("thread", "ttl", "tpyo", "5", "--json").json["exists"] is False

@@ -1,6 +1,6 @@
 // A LangGraph.js application. Usage: node app.mjs SCHEMA COMMAND NAME..., with POSTGRES_URI set.
 import { Embeddings } from "@langchain/core/embeddings";
-import { Annotation, DeltaChannel, START, StateGraph } from "@langchain/langgraph";
+import { Annotation, Command, DeltaChannel, START, StateGraph, interrupt } from "@langchain/langgraph";
 import { PostgresSaver } from "@langchain/langgraph-checkpoint-postgres";
 import { PostgresStore } from "@langchain/langgraph-checkpoint-postgres/store";
 
@@ -27,7 +27,10 @@ const State = Annotation.Root({
   profile: Annotation(),
 });
 const graph = new StateGraph(State)
-  .addNode("reply", (state) => ({ log: ["hello"], ...(state.profile ? {} : { profile: "gold" }) }))
+  .addNode("reply", (state) => ({
+    log: [process.env.ASK ? interrupt("question") : "hello"],
+    ...(state.profile ? {} : { profile: "gold" }),
+  }))
   .addEdge(START, "reply")
   .compile({ checkpointer });
 
@@ -35,7 +38,7 @@ let result = null;
 for (const name of names) {
   const from = command === "late" ? { checkpoint_id: "removed" } : {};
   result = await graph
-    .invoke({ log: ["hi"] }, { configurable: { thread_id: name, ...from } })
+    .invoke(command === "resume" ? new Command({ resume: "yes" }) : { log: ["hi"] }, { configurable: { thread_id: name, ...from } })
     .catch((error) => error.message);
   await store.put(["user"], name, { text: name });
 }

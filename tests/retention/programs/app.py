@@ -11,6 +11,7 @@ from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
 from langgraph.graph import START, StateGraph
 from langgraph.store.postgres import AsyncPostgresStore, PostgresStore
+from langgraph.types import Command, interrupt
 
 mode, command, *names = sys.argv[1:]
 uri = os.environ["POSTGRES_URI"]
@@ -21,6 +22,7 @@ if os.environ.get("VECTORS"):
         "embed": lambda texts: [[float(len(t)), 1.0, 2.0] for t in texts],
     }
 start = {"checkpoint_id": "removed"} if command == "late" else {}
+given = Command(resume="yes") if command == "resume" else {"log": ["hi"]}
 run_options = {"durability": "exit"} if mode == "exit" else {}
 
 
@@ -30,7 +32,8 @@ class State(TypedDict, total=False):
 
 
 def reply(state):
-    return {"log": ["hello"]} | ({} if "profile" in state else {"profile": "gold"})
+    word = interrupt("question") if os.environ.get("ASK") else "hello"
+    return {"log": [word]} | ({} if "profile" in state else {"profile": "gold"})
 
 
 builder = StateGraph(State).add_node("reply", reply).add_edge(START, "reply")
@@ -45,7 +48,7 @@ def run():
         store.setup()
         for name in names:
             config = {"configurable": {"thread_id": name, **start}}
-            yield builder.compile(saver).invoke({"log": ["hi"]}, config, **run_options)
+            yield builder.compile(saver).invoke(given, config, **run_options)
             store.put(("user",), name, {"text": name})
 
 
@@ -59,7 +62,7 @@ async def run_async():
         await store.setup()
         for name in names:
             config = {"configurable": {"thread_id": name, **start}}
-            results.append(await builder.compile(saver).ainvoke({"log": ["hi"]}, config))
+            results.append(await builder.compile(saver).ainvoke(given, config))
             await store.aput(("user",), name, {"text": name})
     return results
 
@@ -68,4 +71,4 @@ try:
     results = asyncio.run(run_async()) if mode == "async" else list(run())
 except Exception as error:
     results = [str(error)]
-print(json.dumps(results[-1] if results else None))
+print(json.dumps(results[-1] if results else None, default=str))
