@@ -151,12 +151,12 @@ class Client:
                 row["thread_id"] for row in found if not self._in_use[row["thread_id"]].locked()
             ]
         ):
-            return None
+            return
         with self._thread(expired) as name:
             graph, ran = session.graph(name), threading.Event()
             before = graph.get_state(config(name)).config
             if not before["configurable"].get("checkpoint_id", "").startswith(PLACEHOLDER):
-                return None
+                return
             options = {"context": graphs.Turn(meanwhile=ran.set)}
             try:
                 graph.invoke(Command(resume="yes"), config(name), **options)

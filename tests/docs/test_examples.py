@@ -70,7 +70,16 @@ class Reader:
             for document in yaml.safe_load_all(example.text):
                 self.check(document)
         else:
-            assert example.language in ("sh", "bash", "console", "crontab", "js", "text", "promql")
+            assert example.language in (
+                "sh",
+                "bash",
+                "console",
+                "crontab",
+                "mermaid",
+                "js",
+                "text",
+                "promql",
+            )
             lines = [line for line in manual.commands(example) if RUN.search(line)]
             script = "\n".join(line for line in lines if not NOT_RUN.search(line))
             script = script.replace("helm install", "helm upgrade --install")

@@ -2,7 +2,8 @@ BEGIN;
 
 CREATE SCHEMA IF NOT EXISTS langgraph_ttl;
 GRANT USAGE ON SCHEMA langgraph_ttl TO PUBLIC;
-COMMENT ON SCHEMA langgraph_ttl IS 'Expiry of LangGraph threads and store items. `lgpersist uninstall` removes it.';
+COMMENT ON SCHEMA langgraph_ttl IS
+    'Expiry of LangGraph threads and store items. `lgpersist uninstall` removes it.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.set_thread_ttl(
     thread_id text, minutes double precision, schema text DEFAULT NULL, strategy text DEFAULT NULL
@@ -186,7 +187,7 @@ ALTER TABLE langgraph_ttl.policy_efa1f375d76194fa
     ADD functions_version integer NOT NULL DEFAULT 0,
     ADD sweeps_threads boolean NOT NULL DEFAULT false,
     ADD threads_included_since timestamptz,
-    ADD grace_ends_at timestamptz,
+    ADD edited_at timestamptz,
     ADD tables_version text,
     ADD scan_cursor text NOT NULL DEFAULT '',
     ADD scanned_at timestamptz NOT NULL DEFAULT now(),
@@ -201,7 +202,7 @@ UPDATE langgraph_ttl.policy_efa1f375d76194fa SET
         ), '-infinity') ELSE now() END
     END;
 ALTER TABLE langgraph_ttl.policy_efa1f375d76194fa DROP include_existing, DROP date_from, DROP rearm_from;
-GRANT SELECT (functions_version, threads_included_since, grace_ends_at) ON langgraph_ttl.policy_efa1f375d76194fa TO PUBLIC;
+GRANT SELECT (functions_version, threads_included_since, edited_at) ON langgraph_ttl.policy_efa1f375d76194fa TO PUBLIC;
 
 CREATE VIEW langgraph_ttl.ledger_view_efa1f375d76194fa WITH (security_barrier) AS
 SELECT * FROM langgraph_ttl.ledger_efa1f375d76194fa WHERE (
@@ -223,7 +224,7 @@ COMMENT ON TABLE langgraph_ttl.policy_efa1f375d76194fa IS 'One row: the retentio
 COMMENT ON COLUMN langgraph_ttl.policy_efa1f375d76194fa.serial IS 'Rises with each new policy. A sweep stops when it does.';
 COMMENT ON COLUMN langgraph_ttl.policy_efa1f375d76194fa.sweeps_threads IS 'Without it, only erased threads are in the ledger.';
 COMMENT ON COLUMN langgraph_ttl.policy_efa1f375d76194fa.threads_included_since IS 'When threads.includeExisting was switched on.';
-COMMENT ON COLUMN langgraph_ttl.policy_efa1f375d76194fa.grace_ends_at IS '24 hours after the last edit under includeExisting.';
+COMMENT ON COLUMN langgraph_ttl.policy_efa1f375d76194fa.edited_at IS 'The last edit of the thread settings while it stayed on.';
 COMMENT ON COLUMN langgraph_ttl.policy_efa1f375d76194fa.tables_version IS 'What tables_version() gave when the last full scan began.';
 COMMENT ON COLUMN langgraph_ttl.policy_efa1f375d76194fa.unwatched IS 'The scan that is under way must reach its end at once.';
 COMMENT ON COLUMN langgraph_ttl.policy_efa1f375d76194fa.scan_cursor IS 'The thread id from which the scan goes on.';
@@ -295,7 +296,8 @@ DECLARE
 BEGIN
     IF NOT has_table_privilege(checkpoints, 'DELETE') THEN
         RAISE insufficient_privilege USING MESSAGE = format(
-            'a thread''s TTL deletes it, so setting one needs: GRANT DELETE ON %s TO %I', checkpoints, current_user);
+            'a thread''s TTL deletes it, so setting one needs: GRANT DELETE ON %s TO %I',
+            checkpoints, current_user);
     ELSIF NEW.thread_id IS NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = 'thread_id is NULL';
     ELSIF NOT (NEW.minutes > 0 AND NEW.minutes <= 525600000) THEN
@@ -396,7 +398,8 @@ BEGIN
     -- Threads that stay are claimed apart from those that go, so that a write to one never waits for
     -- a deletion. SKIP LOCKED: a locked row is being written, or our other connection has it.
     SELECT count(*), max(check_at),
-        array_agg(thread_id) FILTER (WHERE known), array_agg(thread_id) FILTER (WHERE known AND may_be_interrupted),
+        array_agg(thread_id) FILTER (WHERE known),
+        array_agg(thread_id) FILTER (WHERE known AND may_be_interrupted),
         array_agg(thread_id) FILTER (WHERE NOT known)
     INTO size, reached, to_delete, interrupted, ids FROM (
         -- A thread that has had no write since its last check is checked again by the deletion itself.
@@ -458,7 +461,8 @@ SELECT
     greatest(t.written_at, CASE
         WHEN finding = 'new' THEN coalesce(last.ts, now())
         -- Rows have come or gone, and we can't tell when.
-        WHEN next.state IS DISTINCT FROM t.state AND (finding, t.state) IS DISTINCT FROM ('no root', 'orphan_rows')
+        WHEN next.state IS DISTINCT FROM t.state
+            AND (finding, t.state) IS DISTINCT FROM ('no root', 'orphan_rows')
             THEN now()
         WHEN stored_last_id IS NULL OR stored_last_id <= t.last_checkpoint_id THEN NULL
         -- The last few ids are never in the ledger, and the application's clock may be a little fast.
@@ -488,7 +492,8 @@ SELECT
     next.state,
     stored_id AS thread_id,
     t.unsaved_id, t.override_ttl, t.override_prunes,
-    greatest(t.last_checkpoint_id, stored_last_id) AS last_checkpoint_id,
+    greatest(stored_last_id, CASE WHEN first.checkpoint_id IS NULL THEN t.last_checkpoint_id END)
+        AS last_checkpoint_id,
     stored_count::integer AS checkpoint_count,
     (first.checkpoint_id IS NULL AND stored_count > 0 OR t.written_at > now()) IS TRUE OR EXISTS (
         SELECT FROM "public".checkpoint_writes
@@ -499,7 +504,7 @@ FROM (
     -- Nothing more is read for a thread that is as the ledger knows it.
     SELECT (t.started_at IS NOT NULL AND t.state <> 'deleted') IS TRUE AS has_begun
     WHERE (t.state IN ('live', 'pruned') AND t.checkpoint_count = stored_count
-        AND t.last_checkpoint_id >= stored_last_id) IS NOT TRUE
+        AND t.last_checkpoint_id = stored_last_id) IS NOT TRUE
     OFFSET 0
 ) AS differs
 LEFT JOIN LATERAL langgraph_ttl.first_checkpoint_efa1f375d76194fa(stored_id) AS first ON true
@@ -546,8 +551,8 @@ CROSS JOIN LATERAL (
                 WHEN t.override_set_at IS NOT NULL THEN 'awaiting_checkpoint'
                 ELSE 'deleted'
             END
-            WHEN finding = 'same' AND t.state = 'pruned' AND (stored_count > t.checkpoint_count
-                OR coalesce(stored_last_id > t.last_checkpoint_id, last.ts > t.removed_at)) IS NOT TRUE
+            WHEN finding = 'same' AND t.state = 'pruned' AND (stored_count <> t.checkpoint_count
+                OR coalesce(stored_last_id <> t.last_checkpoint_id, last.ts > t.removed_at)) IS NOT TRUE
                 THEN 'pruned'
             ELSE 'live'
         END AS state,
@@ -622,14 +627,15 @@ CROSS JOIN LATERAL (
             AS ttl,
         CASE
             WHEN overridden
-                THEN t.override_ttl + greatest(t.override_set_at, CASE WHEN t.override_prunes THEN t.written_at END)
+                THEN t.override_ttl
+                    + greatest(t.override_set_at, CASE WHEN t.override_prunes THEN t.written_at END)
             WHEN p.ttl IS NULL OR t.started_at = 'infinity' THEN NULL
             -- Both the TTL that it began with and the current one must have passed.
             WHEN NOT included THEN greatest(policy_end, coalesce(
                 t.ttl + CASE WHEN t.from_last_write THEN t.written_at ELSE created_at END, 'infinity'
             ))
             -- Settings that were replaced under includeExisting protect it for another 24 hours.
-            WHEN p.grace_ends_at > now() THEN greatest(policy_end, (
+            WHEN p.edited_at > now() - interval '24 hours' THEN greatest(policy_end, (
                 SELECT max(least(h.replaced_at + interval '24 hours', CASE WHEN p.prunes OR NOT h.prunes
                     THEN h.ttl + CASE WHEN h.from_last_write THEN t.written_at ELSE created_at END
                 END))
@@ -660,10 +666,12 @@ BEGIN
         placeholders := (SELECT jsonb_agg(p) FROM langgraph_ttl.make_placeholders_efa1f375d76194fa(interrupted_ids) AS p);
     END IF;
     -- A role with no right to insert turns the latest checkpoint into the placeholder.
-    IF placeholders IS NOT NULL AND NOT has_table_privilege(format('%I.checkpoints', 'public'), 'INSERT') THEN
+    IF placeholders IS NOT NULL
+        AND NOT has_table_privilege(format('%I.checkpoints', 'public'), 'INSERT') THEN
         UPDATE "public".checkpoints c
         SET (checkpoint_id, parent_checkpoint_id, checkpoint, metadata) = (p.id, NULL, p.checkpoint, p.metadata)
-        FROM jsonb_to_recordset(placeholders) AS p (thread_id text, latest_id text, id text, checkpoint jsonb, metadata jsonb)
+        FROM jsonb_to_recordset(placeholders)
+            AS p (thread_id text, latest_id text, id text, checkpoint jsonb, metadata jsonb)
         WHERE c.thread_id = p.thread_id AND c.checkpoint_ns = '' AND c.checkpoint_id = p.latest_id;
         kept_ids := ARRAY(SELECT p ->> 'id' FROM jsonb_array_elements(placeholders) AS p);
         placeholders := NULL;
@@ -696,16 +704,19 @@ BEGIN
             ) END),
             first_ts = NULL, has_leftovers = false, override_set_at = NULL, override_ttl = NULL
         FROM removed r WHERE l.thread_id = r.thread_id
-        RETURNING l.thread_id, had_rows, count <> l.checkpoint_count AS miscount, last_id > l.last_checkpoint_id AS newer
+        RETURNING l.thread_id, had_rows, count <> l.checkpoint_count AS miscount,
+            last_id > l.last_checkpoint_id AS newer
     )
-    SELECT array_agg(thread_id) FILTER (WHERE had_rows), array_agg(thread_id) FILTER (WHERE miscount), bool_or(newer)
+    SELECT array_agg(thread_id) FILTER (WHERE had_rows), array_agg(thread_id) FILTER (WHERE miscount),
+        bool_or(newer)
     INTO deleted, miscounted, has_newer FROM tombstones;
 
     -- The rows decide: what went must be what the ledger knew. The caller checks them and tries again.
     IF has_newer OR miscounted IS NOT NULL AND NOT checked THEN
         RAISE serialization_failure USING MESSAGE = 'a thread has checkpoints that no trigger saw';
     ELSIF miscounted IS NOT NULL THEN
-        PERFORM FROM "public".checkpoints WHERE thread_id = ANY (miscounted) AND checkpoint_id <> ALL (kept_ids);
+        PERFORM FROM "public".checkpoints
+        WHERE thread_id = ANY (miscounted) AND checkpoint_id <> ALL (kept_ids);
         IF FOUND THEN
             RAISE 'a trigger or rule on the table checkpoints keeps some of its rows from being deleted';
         END IF;
@@ -767,7 +778,7 @@ BEGIN
     UPDATE langgraph_ttl.ledger_efa1f375d76194fa SET
         removed_at = CASE WHEN has_leftovers THEN removed_at END,
         removed_ids = CASE WHEN has_leftovers THEN removed_ids END,
-        has_leftovers = false, check_at = clock_timestamp()
+        has_leftovers = false, checkpoint_count = NULL, check_at = clock_timestamp()
     WHERE thread_id = ANY (ids);
 END
 $$;
@@ -1024,7 +1035,8 @@ BEGIN
             a.next_id = a.sends_parent_id OR c.location IS NOT NULL AND (a.unsure OR step.holds_a_part),
             c.parent_id, step.sought,
             -- A checkpoint that a run saved counts all of its DeltaChannels. One from update_state may not.
-            a.unsure AND (c.metadata ->> 'source' = 'loop' OR c.metadata ? 'counters_since_delta_snapshot') IS NOT TRUE
+            a.unsure AND (c.metadata ->> 'source' = 'loop'
+                OR c.metadata ? 'counters_since_delta_snapshot') IS NOT TRUE
         FROM ancestors a
         LEFT JOIN LATERAL langgraph_ttl.find_checkpoint_efa1f375d76194fa(a.thread_id, a.checkpoint_ns, a.next_id) AS c ON true
         CROSS JOIN LATERAL (
@@ -1038,7 +1050,8 @@ BEGIN
                 -- Where a checkpoint marks a version as its own, only that one holds the value: some
                 -- savers find a snapshot by nothing else.
                 SELECT (c.checkpoint -> 'channel_values' -> name <> 'null'
-                    OR (SELECT type FROM langgraph_ttl.find_blob_efa1f375d76194fa(a.thread_id, a.checkpoint_ns, c.checkpoint, name)) <> 'empty'
+                    OR (SELECT type FROM langgraph_ttl.find_blob_efa1f375d76194fa(a.thread_id, a.checkpoint_ns, c.checkpoint, name))
+                        <> 'empty'
                     AND (a.thread_id, a.checkpoint_ns, name, c.checkpoint -> 'channel_versions' ->> name)::text
                     NOT IN (SELECT unnest(ARRAY(
                         SELECT (thread_id, checkpoint_ns, key, checkpoint -> 'channel_versions' ->> key)::text
@@ -1050,7 +1063,8 @@ BEGIN
         ) AS step
         WHERE a.next_id IS NOT NULL AND (a.unsure OR a.sought IS NOT NULL OR a.next_id = a.sends_parent_id)
             -- Parents can form a loop. Only a long walk is worth the counting.
-            AND (a.depth < 1000 OR a.depth <= (SELECT count(*) FROM "public".checkpoints WHERE thread_id = ANY (ids)))
+            AND (a.depth < 1000
+                OR a.depth <= (SELECT count(*) FROM "public".checkpoints WHERE thread_id = ANY (ids)))
     ), kept AS (
         SELECT *, lead(checkpoint_id) OVER (PARTITION BY head ORDER BY depth) AS kept_parent_id FROM (
             SELECT DISTINCT ON (head, location) * FROM ancestors WHERE needed ORDER BY head, location, depth
@@ -1259,8 +1273,8 @@ BEGIN
             SELECT ttl, CASE WHEN prunes THEN ttl END AS pruning_ttl FROM langgraph_ttl.policy_efa1f375d76194fa WHERE only_row
         ) AS p
         WHERE l.thread_id = t.thread_id;
-    EXCEPTION WHEN lock_not_available OR serialization_failure THEN
-        -- Another writer has the row, and records the same time.
+    EXCEPTION WHEN OTHERS THEN
+        -- As a rule another writer has the row, and records the same time. Our lock on it stays.
     END;
 END
 $$;
@@ -1277,7 +1291,8 @@ $$;
 COMMENT ON FUNCTION langgraph_ttl.refuse_late_write_efa1f375d76194fa IS 'The one error that the triggers raise.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.save_override_efa1f375d76194fa() RETURNS trigger
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET row_security = off SET enable_sort = off SET enable_incremental_sort = off SET jit = off AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+SET row_security = off SET enable_sort = off SET enable_incremental_sort = off SET jit = off AS $$
 DECLARE
     p langgraph_ttl.policy_efa1f375d76194fa := (SELECT p FROM langgraph_ttl.policy_efa1f375d76194fa p WHERE only_row);
     lifetime interval := make_interval(secs => NEW.minutes * 60);
@@ -1301,7 +1316,8 @@ BEGIN
         override_set_at = clock_timestamp(),
         override_ttl = lifetime,
         override_prunes = coalesce(NEW.strategy = 'keep_latest', CASE
-            WHEN state NOT IN ('live', 'pruned') AND (started_at IS NOT NULL OR override_set_at IS NULL) THEN p.prunes
+            WHEN state NOT IN ('live', 'pruned') AND (started_at IS NOT NULL OR override_set_at IS NULL)
+                THEN p.prunes
             WHEN override_set_at IS NOT NULL THEN override_prunes
             ELSE p.prunes OR prunes AND (p.threads_included_since IS NULL OR p.ttl IS NULL)
         END),
@@ -1329,7 +1345,8 @@ BEGIN
                 to_regclass(format('%I.checkpoints', 'public')),
                 to_regclass(format('%I.checkpoint_writes', 'public'))
             )
-            AND g.tgenabled IN ('O', 'A') AND g.tgfoid IN ('langgraph_ttl.on_checkpoint_efa1f375d76194fa'::regproc, 'langgraph_ttl.on_task_write_efa1f375d76194fa'::regproc)
+            AND g.tgenabled IN ('O', 'A')
+            AND g.tgfoid IN ('langgraph_ttl.on_checkpoint_efa1f375d76194fa'::regproc, 'langgraph_ttl.on_task_write_efa1f375d76194fa'::regproc)
             AND NOT row_security_active(c.oid)
         HAVING count(*) = 2
     );
@@ -1405,7 +1422,7 @@ $$;
 COMMENT ON FUNCTION langgraph_ttl.write_lead_efa1f375d76194fa IS
     'How far ahead a write is recorded. The writes that follow within this time change no row.';
 
-UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '75897ea342c42c7517b79d6e5a132a0cd1c63f479b96cc6e828b1e95a2595bda';
+UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = 'de020ae9af1ad681c2ea140b25b4296244eae8cfb38a33e0ddd001be0b65ae93';
 
 -- Named to fire last, on the row as the application's own triggers leave it.
 CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON "public".checkpoints

@@ -5,7 +5,8 @@ DECLARE
 BEGIN
     IF NOT has_table_privilege(checkpoints, 'DELETE') THEN
         RAISE insufficient_privilege USING MESSAGE = format(
-            'a thread''s TTL deletes it, so setting one needs: GRANT DELETE ON %s TO %I', checkpoints, current_user);
+            'a thread''s TTL deletes it, so setting one needs: GRANT DELETE ON %s TO %I',
+            checkpoints, current_user);
     ELSIF NEW.thread_id IS NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = 'thread_id is NULL';
     ELSIF NOT (NEW.minutes > 0 AND NEW.minutes <= {{max_minutes}}) THEN

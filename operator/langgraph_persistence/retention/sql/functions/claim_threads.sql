@@ -16,7 +16,8 @@ BEGIN
     -- Threads that stay are claimed apart from those that go, so that a write to one never waits for
     -- a deletion. SKIP LOCKED: a locked row is being written, or our other connection has it.
     SELECT count(*), max(check_at),
-        array_agg(thread_id) FILTER (WHERE known), array_agg(thread_id) FILTER (WHERE known AND may_be_interrupted),
+        array_agg(thread_id) FILTER (WHERE known),
+        array_agg(thread_id) FILTER (WHERE known AND may_be_interrupted),
         array_agg(thread_id) FILTER (WHERE NOT known)
     INTO size, reached, to_delete, interrupted, ids FROM (
         -- A thread that has had no write since its last check is checked again by the deletion itself.

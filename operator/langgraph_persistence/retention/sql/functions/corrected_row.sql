@@ -6,7 +6,8 @@ SELECT
     greatest(t.written_at, CASE
         WHEN finding = 'new' THEN coalesce(last.ts, now())
         -- Rows have come or gone, and we can't tell when.
-        WHEN next.state IS DISTINCT FROM t.state AND (finding, t.state) IS DISTINCT FROM ('no root', 'orphan_rows')
+        WHEN next.state IS DISTINCT FROM t.state
+            AND (finding, t.state) IS DISTINCT FROM ('no root', 'orphan_rows')
             THEN now()
         WHEN stored_last_id IS NULL OR stored_last_id <= t.last_checkpoint_id THEN NULL
         -- The last few ids are never in the ledger, and the application's clock may be a little fast.
@@ -36,7 +37,8 @@ SELECT
     next.state,
     stored_id AS thread_id,
     t.unsaved_id, t.override_ttl, t.override_prunes,
-    greatest(stored_last_id, CASE WHEN first.checkpoint_id IS NULL THEN t.last_checkpoint_id END) AS last_checkpoint_id,
+    greatest(stored_last_id, CASE WHEN first.checkpoint_id IS NULL THEN t.last_checkpoint_id END)
+        AS last_checkpoint_id,
     stored_count::integer AS checkpoint_count,
     (first.checkpoint_id IS NULL AND stored_count > 0 OR t.written_at > now()) IS TRUE OR EXISTS (
         SELECT FROM {{schema}}.checkpoint_writes

@@ -51,7 +51,8 @@ CROSS JOIN LATERAL (
             AS ttl,
         CASE
             WHEN overridden
-                THEN t.override_ttl + greatest(t.override_set_at, CASE WHEN t.override_prunes THEN t.written_at END)
+                THEN t.override_ttl
+                    + greatest(t.override_set_at, CASE WHEN t.override_prunes THEN t.written_at END)
             WHEN p.ttl IS NULL OR t.started_at = 'infinity' THEN NULL
             -- Both the TTL that it began with and the current one must have passed.
             WHEN NOT included THEN greatest(policy_end, coalesce(

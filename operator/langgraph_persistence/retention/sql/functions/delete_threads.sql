@@ -13,10 +13,12 @@ BEGIN
         placeholders := (SELECT jsonb_agg(p) FROM {{make_placeholders}}(interrupted_ids) AS p);
     END IF;
     -- A role with no right to insert turns the latest checkpoint into the placeholder.
-    IF placeholders IS NOT NULL AND NOT has_table_privilege(format('%I.checkpoints', {{schema_name}}), 'INSERT') THEN
+    IF placeholders IS NOT NULL
+        AND NOT has_table_privilege(format('%I.checkpoints', {{schema_name}}), 'INSERT') THEN
         UPDATE {{schema}}.checkpoints c
         SET (checkpoint_id, parent_checkpoint_id, checkpoint, metadata) = (p.id, NULL, p.checkpoint, p.metadata)
-        FROM jsonb_to_recordset(placeholders) AS p (thread_id text, latest_id text, id text, checkpoint jsonb, metadata jsonb)
+        FROM jsonb_to_recordset(placeholders)
+            AS p (thread_id text, latest_id text, id text, checkpoint jsonb, metadata jsonb)
         WHERE c.thread_id = p.thread_id AND c.checkpoint_ns = '' AND c.checkpoint_id = p.latest_id;
         kept_ids := ARRAY(SELECT p ->> 'id' FROM jsonb_array_elements(placeholders) AS p);
         placeholders := NULL;
@@ -49,16 +51,19 @@ BEGIN
             ) END),
             first_ts = NULL, has_leftovers = false, override_set_at = NULL, override_ttl = NULL
         FROM removed r WHERE l.thread_id = r.thread_id
-        RETURNING l.thread_id, had_rows, count <> l.checkpoint_count AS miscount, last_id > l.last_checkpoint_id AS newer
+        RETURNING l.thread_id, had_rows, count <> l.checkpoint_count AS miscount,
+            last_id > l.last_checkpoint_id AS newer
     )
-    SELECT array_agg(thread_id) FILTER (WHERE had_rows), array_agg(thread_id) FILTER (WHERE miscount), bool_or(newer)
+    SELECT array_agg(thread_id) FILTER (WHERE had_rows), array_agg(thread_id) FILTER (WHERE miscount),
+        bool_or(newer)
     INTO deleted, miscounted, has_newer FROM tombstones;
 
     -- The rows decide: what went must be what the ledger knew. The caller checks them and tries again.
     IF has_newer OR miscounted IS NOT NULL AND NOT checked THEN
         RAISE serialization_failure USING MESSAGE = 'a thread has checkpoints that no trigger saw';
     ELSIF miscounted IS NOT NULL THEN
-        PERFORM FROM {{schema}}.checkpoints WHERE thread_id = ANY (miscounted) AND checkpoint_id <> ALL (kept_ids);
+        PERFORM FROM {{schema}}.checkpoints
+        WHERE thread_id = ANY (miscounted) AND checkpoint_id <> ALL (kept_ids);
         IF FOUND THEN
             RAISE 'a trigger or rule on the table checkpoints keeps some of its rows from being deleted';
         END IF;

@@ -31,7 +31,8 @@ BEGIN
             a.next_id = a.sends_parent_id OR c.location IS NOT NULL AND (a.unsure OR step.holds_a_part),
             c.parent_id, step.sought,
             -- A checkpoint that a run saved counts all of its DeltaChannels. One from update_state may not.
-            a.unsure AND (c.metadata ->> 'source' = 'loop' OR c.metadata ? 'counters_since_delta_snapshot') IS NOT TRUE
+            a.unsure AND (c.metadata ->> 'source' = 'loop'
+                OR c.metadata ? 'counters_since_delta_snapshot') IS NOT TRUE
         FROM ancestors a
         LEFT JOIN LATERAL {{find_checkpoint}}(a.thread_id, a.checkpoint_ns, a.next_id) AS c ON true
         CROSS JOIN LATERAL (
@@ -45,7 +46,8 @@ BEGIN
                 -- Where a checkpoint marks a version as its own, only that one holds the value: some
                 -- savers find a snapshot by nothing else.
                 SELECT (c.checkpoint -> 'channel_values' -> name <> 'null'
-                    OR (SELECT type FROM {{find_blob}}(a.thread_id, a.checkpoint_ns, c.checkpoint, name)) <> 'empty'
+                    OR (SELECT type FROM {{find_blob}}(a.thread_id, a.checkpoint_ns, c.checkpoint, name))
+                        <> 'empty'
                     AND (a.thread_id, a.checkpoint_ns, name, c.checkpoint -> 'channel_versions' ->> name)::text
                     NOT IN (SELECT unnest(ARRAY(
                         SELECT (thread_id, checkpoint_ns, key, checkpoint -> 'channel_versions' ->> key)::text
@@ -57,7 +59,8 @@ BEGIN
         ) AS step
         WHERE a.next_id IS NOT NULL AND (a.unsure OR a.sought IS NOT NULL OR a.next_id = a.sends_parent_id)
             -- Parents can form a loop. Only a long walk is worth the counting.
-            AND (a.depth < 1000 OR a.depth <= (SELECT count(*) FROM {{schema}}.checkpoints WHERE thread_id = ANY (ids)))
+            AND (a.depth < 1000
+                OR a.depth <= (SELECT count(*) FROM {{schema}}.checkpoints WHERE thread_id = ANY (ids)))
     ), kept AS (
         SELECT *, lead(checkpoint_id) OVER (PARTITION BY head ORDER BY depth) AS kept_parent_id FROM (
             SELECT DISTINCT ON (head, location) * FROM ancestors WHERE needed ORDER BY head, location, depth

@@ -1,5 +1,6 @@
 CREATE OR REPLACE FUNCTION {{save_override}}() RETURNS trigger
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET row_security = off {{by_primary_key}} AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+SET row_security = off {{by_primary_key}} AS $$
 DECLARE
     p {{policy}} := (SELECT p FROM {{policy}} p WHERE only_row);
     lifetime interval := make_interval(secs => NEW.minutes * 60);
@@ -23,7 +24,8 @@ BEGIN
         override_set_at = clock_timestamp(),
         override_ttl = lifetime,
         override_prunes = coalesce(NEW.strategy = 'keep_latest', CASE
-            WHEN state NOT IN ('live', 'pruned') AND (started_at IS NOT NULL OR override_set_at IS NULL) THEN p.prunes
+            WHEN state NOT IN ('live', 'pruned') AND (started_at IS NOT NULL OR override_set_at IS NULL)
+                THEN p.prunes
             WHEN override_set_at IS NOT NULL THEN override_prunes
             ELSE p.prunes OR prunes AND (p.threads_included_since IS NULL OR p.ttl IS NULL)
         END),

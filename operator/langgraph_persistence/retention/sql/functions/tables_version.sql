@@ -7,7 +7,8 @@ BEGIN
                 to_regclass(format('%I.checkpoints', {{schema_name}})),
                 to_regclass(format('%I.checkpoint_writes', {{schema_name}}))
             )
-            AND g.tgenabled IN ('O', 'A') AND g.tgfoid IN ('{{on_checkpoint}}'::regproc, '{{on_task_write}}'::regproc)
+            AND g.tgenabled IN ('O', 'A')
+            AND g.tgfoid IN ('{{on_checkpoint}}'::regproc, '{{on_task_write}}'::regproc)
             AND NOT row_security_active(c.oid)
         HAVING count(*) = 2
     );

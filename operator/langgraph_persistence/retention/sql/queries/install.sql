@@ -38,7 +38,8 @@ SELECT
     pg_has_role(policy.relowner, 'USAGE') AS owns_policy,
     policy.relowner::regrole::text AS policy_owner,
     has_table_privilege(policy.relowner, policy.oid, 'UPDATE') AS owner_has_rights,
-    coalesce(has_schema_privilege(n.oid, 'CREATE'), has_database_privilege(current_database(), 'CREATE')) AS may_create,
+    coalesce(has_schema_privilege(n.oid, 'CREATE'), has_database_privilege(current_database(), 'CREATE'))
+        AS may_create,
     quote_ident(current_user) AS role,
     quote_ident(current_database()) AS database
 FROM (SELECT) AS one
@@ -52,7 +53,8 @@ SELECT r.oid::regrole::text AS role, r.oid = coalesce(c.relowner, d.datdba) AS o
 FROM pg_database d
 LEFT JOIN pg_namespace n ON n.nspname = {{schema_name}}
 LEFT JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = 'checkpoints'
-JOIN pg_roles r ON r.oid = ANY (ARRAY[coalesce(c.relowner, d.datdba), to_regrole($1), to_regrole(quote_ident(current_user))])
+JOIN pg_roles r ON r.oid = ANY (ARRAY[coalesce(c.relowner, d.datdba),
+    to_regrole($1), quote_ident(current_user)::regrole])
 WHERE d.datname = current_database() AND pg_has_role(r.oid, 'USAGE')
     AND pg_has_role(r.oid, CASE WHEN current_setting('server_version_num') < '16' THEN 'MEMBER' ELSE 'SET' END)
     -- An object's owner must be able to create it, or we must be able to allow that.
@@ -60,17 +62,20 @@ WHERE d.datname = current_database() AND pg_has_role(r.oid, 'USAGE')
         SELECT FROM pg_namespace WHERE nspname = 'langgraph_ttl'
             AND NOT has_schema_privilege(r.oid, oid, 'CREATE') AND NOT pg_has_role(nspowner, 'USAGE')
     )
-    AND (c.oid IS NULL OR has_schema_privilege(r.oid, n.oid, 'USAGE') AND has_table_privilege(r.oid, c.oid, 'SELECT')
+    AND (c.oid IS NULL OR has_schema_privilege(r.oid, n.oid, 'USAGE')
+        AND has_table_privilege(r.oid, c.oid, 'SELECT')
         AND (NOT c.relrowsecurity OR r.rolsuper OR r.rolbypassrls
             OR pg_has_role(r.oid, c.relowner, 'USAGE') AND NOT c.relforcerowsecurity))
 
 -- name: our_objects
 -- What this schema has in langgraph_ttl, in an order in which it can be dropped.
-SELECT 'FUNCTION' AS kind, oid::regprocedure::text AS name, prorettype = 'trigger'::regtype AS is_trigger FROM pg_proc
+SELECT 'FUNCTION' AS kind, oid::regprocedure::text AS name,
+    prorettype = 'trigger'::regtype AS is_trigger FROM pg_proc
 WHERE pronamespace = to_regnamespace('langgraph_ttl') AND right(proname, 16) = {{suffix}}
 UNION ALL
 (SELECT CASE relkind WHEN 'v' THEN 'VIEW' ELSE 'TABLE' END, oid::regclass::text, false FROM pg_class
-WHERE relnamespace = to_regnamespace('langgraph_ttl') AND right(relname, 16) = {{suffix}} AND relkind IN ('v', 'r')
+WHERE relnamespace = to_regnamespace('langgraph_ttl') AND right(relname, 16) = {{suffix}}
+    AND relkind IN ('v', 'r')
 ORDER BY relkind DESC)
 
 -- name: shared_objects
@@ -125,7 +130,8 @@ SET LOCAL lock_timeout = {{lock_timeout}};
 -- name: create_schema
 CREATE SCHEMA IF NOT EXISTS langgraph_ttl;
 GRANT USAGE ON SCHEMA langgraph_ttl TO PUBLIC;
-COMMENT ON SCHEMA langgraph_ttl IS 'Expiry of LangGraph threads and store items. `lgpersist uninstall` removes it.';
+COMMENT ON SCHEMA langgraph_ttl IS
+    'Expiry of LangGraph threads and store items. `lgpersist uninstall` removes it.';
 
 -- name: create_trigger_on_checkpoints
 -- Named to fire last, on the row as the application's own triggers leave it.

@@ -54,19 +54,23 @@ WITH earlier (since, ttl, from_last_write, prunes) AS ({{history_rows}}), histor
         bool_or(count = 0) AS has_parts
     FROM (
         SELECT thread_id, count(*) AS count, max(checkpoint_id) AS last_id,
-            sum(120 + octet_length(thread_id) + CASE WHEN $8 THEN pg_column_size(checkpoint) + pg_column_size(metadata) ELSE 0 END) AS bytes
+            sum(120 + octet_length(thread_id)
+                + CASE WHEN $8 THEN pg_column_size(checkpoint) + pg_column_size(metadata) ELSE 0 END) AS bytes
         FROM {{schema}}.checkpoints GROUP BY 1
         UNION ALL
-        SELECT thread_id, 0, NULL, sum(120 + octet_length(thread_id) + CASE WHEN $8 THEN coalesce(pg_column_size(blob), 0) ELSE 0 END)
+        SELECT thread_id, 0, NULL, sum(120 + octet_length(thread_id)
+            + CASE WHEN $8 THEN coalesce(pg_column_size(blob), 0) ELSE 0 END)
         FROM {{schema}}.checkpoint_blobs GROUP BY 1
         UNION ALL
-        SELECT thread_id, 0, NULL, sum(120 + octet_length(thread_id) + CASE WHEN $8 THEN coalesce(pg_column_size(blob), 0) ELSE 0 END)
+        SELECT thread_id, 0, NULL, sum(120 + octet_length(thread_id)
+            + CASE WHEN $8 THEN coalesce(pg_column_size(blob), 0) ELSE 0 END)
         FROM {{schema}}.checkpoint_writes GROUP BY 1
     ) AS sizes GROUP BY 1
 )
 SELECT
     stored.id AS thread_id, stored.count AS checkpoints, stored.bytes, fate.due_at,
-    coalesce(thread.first_ts, nullif(thread.started_at, 'infinity'), CASE WHEN stored.count = 0 THEN thread.written_at END) AS born_at,
+    coalesce(thread.first_ts, nullif(thread.started_at, 'infinity'),
+        CASE WHEN stored.count = 0 THEN thread.written_at END) AS born_at,
     fate.due_at IS NOT NULL AND d.action = 'prune' AS keeps_latest,
     CASE WHEN fate.due_at IS NOT NULL THEN d.delayed_by END AS delayed_by,
     CASE
@@ -81,7 +85,8 @@ SELECT
     -- A prune leaves about one checkpoint's share.
     stored.bytes * CASE WHEN d.action = 'prune' THEN 1 - 1.0 / greatest(stored.count, 1) ELSE 1 END AS freed
 FROM (
-    SELECT make_interval(secs => $1::float8 * 60), $2::boolean, $3::boolean, $4::timestamptz, $5::timestamptz, $6::boolean
+    SELECT make_interval(secs => $1::float8 * 60), $2::boolean, $3::boolean,
+        $4::timestamptz, $5::timestamptz, $6::boolean
 ) AS settings (ttl, from_last_write, prunes, threads_included_since, edited_at, preexisting)
 CROSS JOIN stored
 LEFT JOIN ({{ledger_rows}}) AS known ON known.thread_id = stored.id
@@ -108,7 +113,8 @@ SELECT
     created_at AS born_at, false AS keeps_latest, NULL AS delayed_by,
     CASE WHEN ends_at IS NULL THEN 'NoExpiry' WHEN NOT $2 THEN 'StoreNotSwept' END AS exempt, bytes AS freed
 FROM {{schema}}.store, LATERAL (
-    SELECT 100 + pg_column_size(value) AS bytes, coalesce(expires_at, now() + make_interval(mins => $1)) AS ends_at
+    SELECT 100 + pg_column_size(value) AS bytes,
+        coalesce(expires_at, now() + make_interval(mins => $1)) AS ends_at
 ) AS item
 
 -- name: summary

@@ -13,7 +13,8 @@ WHERE only_row AND ($1 OR tables_version IS DISTINCT FROM {{tables_version}}())
 -- checked whole, and a large one every half hour at most.
 SELECT p.*, clock_timestamp() AS now, edited_at + {{grace_period}} AS grace_ends_at, CASE
     WHEN size <= 2000 THEN 2000
-    WHEN scanned_at < now() - interval '30 minutes' THEN size * least(1, extract(epoch FROM now() - scanned_at) / 43200)
+    WHEN scanned_at < now() - interval '30 minutes'
+        THEN size * least(1, extract(epoch FROM now() - scanned_at) / 43200)
     ELSE 0
 END::bigint AS share
 FROM {{policy}} p, (
@@ -28,11 +29,14 @@ WITH start AS MATERIALIZED (
     SELECT scan_cursor FROM {{policy}} WHERE only_row FOR UPDATE
 ), page AS MATERIALIZED (
     SELECT array_agg(thread_id) AS ids, count(*) AS size, max(thread_id) AS last FROM (
-        (SELECT DISTINCT thread_id FROM {{schema}}.checkpoints WHERE thread_id >= (TABLE start) ORDER BY 1 LIMIT $1)
+        (SELECT DISTINCT thread_id FROM {{schema}}.checkpoints
+            WHERE thread_id >= (TABLE start) ORDER BY 1 LIMIT $1)
         UNION
-        (SELECT DISTINCT thread_id FROM {{schema}}.checkpoint_blobs WHERE thread_id >= (TABLE start) ORDER BY 1 LIMIT $1)
+        (SELECT DISTINCT thread_id FROM {{schema}}.checkpoint_blobs
+            WHERE thread_id >= (TABLE start) ORDER BY 1 LIMIT $1)
         UNION
-        (SELECT DISTINCT thread_id FROM {{schema}}.checkpoint_writes WHERE thread_id >= (TABLE start) ORDER BY 1 LIMIT $1)
+        (SELECT DISTINCT thread_id FROM {{schema}}.checkpoint_writes
+            WHERE thread_id >= (TABLE start) ORDER BY 1 LIMIT $1)
         UNION
         (SELECT thread_id FROM {{ledger}} WHERE thread_id >= (TABLE start) ORDER BY 1 LIMIT $1)
         ORDER BY 1 LIMIT $1
@@ -69,7 +73,8 @@ WHERE relation = to_regclass(format('%I.checkpoints', {{schema_name}})) AND mode
 SELECT count(*) FROM (SELECT FROM {{ledger}} WHERE thread_id = ANY ($1) FOR UPDATE) AS locked
 
 -- name: thread_exists
-SELECT EXISTS (SELECT FROM {{schema}}.checkpoints WHERE thread_id = $1 AND checkpoint_id NOT LIKE {{placeholder_ids}})
+SELECT EXISTS (SELECT FROM {{schema}}.checkpoints
+    WHERE thread_id = $1 AND checkpoint_id NOT LIKE {{placeholder_ids}})
 
 -- name: postpone
 -- Takes the threads $1 out of this sweep's range. They stay due, behind those that waited less.
@@ -102,7 +107,8 @@ FROM {{ledger}} WHERE thread_id = ANY ($1)
 
 -- name: drop_tombstones
 WITH forgotten AS (
-    DELETE FROM {{ledger}} WHERE thread_id = ANY ($1) AND (state = 'deleted' OR ttl IS NULL AND override_set_at IS NULL)
+    DELETE FROM {{ledger}} WHERE thread_id = ANY ($1)
+        AND (state = 'deleted' OR ttl IS NULL AND override_set_at IS NULL)
 )
 UPDATE {{ledger}} SET removed_at = NULL, removed_ids = NULL
 WHERE thread_id = ANY ($1) AND NOT (state = 'deleted' OR ttl IS NULL AND override_set_at IS NULL)
