@@ -14,7 +14,7 @@ from devkit import release
 from devkit.cluster import Object
 from devkit.control_plane import ControlPlane
 from devkit.processes import Daemon, free_ports, wait_until
-from langgraph_persistence.controller import kinds
+from langgraph_persistence.controller.kube import kinds
 from langgraph_persistence.manifests import render
 from langgraph_persistence.spec.resource import API_VERSION, KIND, Persistence
 

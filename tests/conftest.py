@@ -14,6 +14,13 @@ from devkit.processes import CommandError, forget_ambient_servers
 forget_ambient_servers()
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name == "soak":
+            # A soak winds up after 20 minutes, and then makes its last checks.
+            item.add_marker(pytest.mark.timeout(25 * 60))
+
+
 @pytest.fixture(scope="session")
 def postgres():
     with Postgres(settings={"fsync": "off", "max_connections": 200}) as server:

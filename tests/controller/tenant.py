@@ -8,7 +8,7 @@ from contextlib import ExitStack
 
 from devkit.job_runner import JobRunner
 from devkit.processes import wait_until
-from langgraph_persistence.controller.kinds import WATCHED, Kind
+from langgraph_persistence.controller.kube.kinds import WATCHED, Kind
 from langgraph_persistence.spec.resource import API_VERSION, KIND
 
 KINDS = {**WATCHED, "Event": Kind("Event", "", "events")}

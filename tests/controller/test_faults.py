@@ -8,6 +8,8 @@ import os
 import random
 import time
 
+import pytest
+
 from devkit.processes import wait_until
 from langgraph_persistence.manifests import render
 from langgraph_persistence.spec.resource import KIND, Persistence
@@ -110,6 +112,7 @@ def gist(child):
     return child["metadata"]["ownerReferences"], child.get("data"), environment
 
 
+@pytest.mark.timeout(300 * (ROUNDS + 1))
 def test_the_cluster_converges_after_faults_and_holds_no_orphan(tenant, operator, postgres):
     havoc = Havoc(tenant, operator)
     tenant.run_jobs()

@@ -4,8 +4,8 @@ import json
 
 from devkit.processes import wait_until
 from langgraph_persistence.spec.resource import KIND
+from tests.controller.steps.test_store_settings import changes, deploy
 from tests.controller.tenant import EXTERNAL, TTLS, condition
-from tests.controller.test_rollout import changes, deploy
 
 # Values that the API server rewrites or drops.
 REWRITTEN = {

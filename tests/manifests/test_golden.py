@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from langgraph_persistence.manifests import configmap, render, statefulset
-from langgraph_persistence.manifests.pod import literal
+from langgraph_persistence.manifests.pod import escape
 from langgraph_persistence.spec.resource import Persistence
 
 GOLDEN = Path(__file__).with_name("golden")
@@ -23,7 +23,7 @@ def load(name):
 
 @pytest.mark.parametrize("name", ["managed", "external"])
 def test_the_children_are_as_reviewed(name):
-    script = json.dumps(literal(statefulset.START_SCRIPT))
+    script = json.dumps(escape(statefulset.START_SCRIPT))
     children = json.dumps(render(load(name), "operator.test/lgpersist:1"))
     text = yaml.safe_dump_all(json.loads(children.replace(script, '"<start.sh>"')), sort_keys=False)
     expected = GOLDEN / f"{name}.out.yaml"

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from langgraph_persistence.manifests import cronjob, render, schedule, tuning
 from langgraph_persistence.manifests.job import Image
-from langgraph_persistence.manifests.pod import literal
+from langgraph_persistence.manifests.pod import escape
 from langgraph_persistence.spec.database import Managed
 from langgraph_persistence.spec.fields import RESOURCE_NAME_PATTERN
 from langgraph_persistence.spec.resource import API_VERSION, KIND, Persistence
@@ -75,7 +75,7 @@ def test_kubernetes_expands_nothing_in_a_users_text(text):
     def expand(match):
         return "$" if match[0] == "$$" else "<expanded>"
 
-    assert re.sub(r"\$\$|\$\([^)]*\)", expand, literal(text)) == text
+    assert re.sub(r"\$\$|\$\([^)]*\)", expand, escape(text)) == text
 
 
 @pytest.mark.parametrize(

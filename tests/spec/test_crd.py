@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from devkit.processes import CommandError
-from langgraph_persistence.controller.kinds import RESOURCE
+from langgraph_persistence.controller.kube.kinds import RESOURCE
 from langgraph_persistence.spec import crd
 from langgraph_persistence.spec.resource import API_VERSION, KIND, Persistence, Spec
 

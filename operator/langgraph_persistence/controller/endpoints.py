@@ -6,9 +6,9 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from langgraph_persistence.controller.metrics import Metrics
-from langgraph_persistence.controller.queue import WorkQueue
-from langgraph_persistence.controller.watches import Watches
+from langgraph_persistence.controller.kube.queue import WorkQueue
+from langgraph_persistence.controller.kube.watches import Watches
+from langgraph_persistence.controller.status.metrics import Metrics
 from langgraph_persistence.spec.errors import ProblemError
 from langgraph_persistence.spec.reports import Reason
 
@@ -19,11 +19,11 @@ def application(metrics: Metrics, queue: WorkQueue, watches: Watches) -> web.App
         return web.Response(body=text, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     async def health(_: web.Request) -> web.Response:
-        faults = [
+        problems = [
             *(f"the worker on {'/'.join(key)} is stuck" for key in queue.stuck()),
             *(f"the watch on {path} is dead" for path in watches.dead()),
         ]
-        return web.Response(status=503 if faults else 200, text="\n".join(faults or ["ok"]))
+        return web.Response(status=503 if problems else 200, text="\n".join(problems or ["ok"]))
 
     app = web.Application()
     app.add_routes([web.get("/metrics", scrape), web.get("/healthz", health)])

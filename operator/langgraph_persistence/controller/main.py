@@ -8,13 +8,15 @@ from typing import Literal
 
 import aiohttp
 
-from langgraph_persistence.controller import endpoints, kinds, logs
-from langgraph_persistence.controller.api import Api, ApiError, load_configuration, open_session
-from langgraph_persistence.controller.cache import Cache
-from langgraph_persistence.controller.metrics import Metrics
-from langgraph_persistence.controller.queue import WorkQueue
+from langgraph_persistence.controller import endpoints, logs
+from langgraph_persistence.controller.kube import kinds
+from langgraph_persistence.controller.kube.api import Api, load_configuration, open_session
+from langgraph_persistence.controller.kube.cache import Cache
+from langgraph_persistence.controller.kube.errors import ApiError
+from langgraph_persistence.controller.kube.queue import WorkQueue
+from langgraph_persistence.controller.kube.watches import Watches
 from langgraph_persistence.controller.reconcile import Reconciler
-from langgraph_persistence.controller.watches import Watches
+from langgraph_persistence.controller.status.metrics import Metrics
 from langgraph_persistence.manifests.job import Image
 from langgraph_persistence.manifests.statefulset import DEFAULT_IMAGE
 

@@ -12,7 +12,7 @@ def build_all(resource: Persistence, managed: Managed) -> list[Object]:
 
 def _build(resource: Persistence, managed: Managed) -> Object:
     namespaces = sorted({resource.metadata.namespace, *managed.network_policy.allow_namespaces})
-    admitted = {"key": "kubernetes.io/metadata.name", "operator": "In", "values": namespaces}
+    allowed = {"key": "kubernetes.io/metadata.name", "operator": "In", "values": namespaces}
     return {
         "apiVersion": "networking.k8s.io/v1",
         "kind": "NetworkPolicy",
@@ -21,6 +21,6 @@ def _build(resource: Persistence, managed: Managed) -> Object:
             "podSelector": {"matchLabels": labels(resource, "database")},
             "policyTypes": ["Ingress"],
             # No port is named: some service meshes deliver traffic on one of their own.
-            "ingress": [{"from": [{"namespaceSelector": {"matchExpressions": [admitted]}}]}],
+            "ingress": [{"from": [{"namespaceSelector": {"matchExpressions": [allowed]}}]}],
         },
     }

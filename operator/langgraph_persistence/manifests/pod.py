@@ -9,13 +9,13 @@ from langgraph_persistence.manifests.meta import Object
 from langgraph_persistence.spec.pods import PodSettings, Resources
 
 
-def literal(text: str) -> str:
+def escape(text: str) -> str:
     """Keep Kubernetes from expanding `$(NAME)` and `$$` in an argument or a variable's value."""
     return re.sub(r"\$(?=[$(])", "$$", text)
 
 
 def variables(values: dict[str, str]) -> list[Object]:
-    return [{"name": name, "value": literal(value)} for name, value in values.items()]
+    return [{"name": name, "value": escape(value)} for name, value in values.items()]
 
 
 def secret_variable(name: str, secret: str, key: str) -> Object:
@@ -26,7 +26,7 @@ def container(name: str, image: str, resources: Resources) -> Object:
     return {
         "name": name,
         "image": image,
-        "resources": _given(resources),
+        "resources": _non_default_fields(resources),
         "securityContext": {
             "allowPrivilegeEscalation": False,
             "readOnlyRootFilesystem": True,
@@ -44,7 +44,7 @@ def template(
     annotations: dict[str, str],
     pull_secrets: Sequence[str],
 ) -> Object:
-    pulling = [{"name": name} for name in dict.fromkeys(pull_secrets)]
+    secrets = [{"name": name} for name in dict.fromkeys(pull_secrets)]
     return {
         "metadata": {
             "labels": settings.pod_labels | labels,
@@ -61,12 +61,12 @@ def template(
                 "fsGroupChangePolicy": "OnRootMismatch",
                 "seccompProfile": {"type": "RuntimeDefault"},
             },
-            **({"imagePullSecrets": pulling} if pulling else {}),
-            **_given(settings.scheduling),
+            **({"imagePullSecrets": secrets} if secrets else {}),
+            **_non_default_fields(settings.scheduling),
             **spec,
         },
     }
 
 
-def _given(model: BaseModel) -> Object:
+def _non_default_fields(model: BaseModel) -> Object:
     return model.model_dump(exclude_defaults=True)

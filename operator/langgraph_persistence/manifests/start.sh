@@ -39,8 +39,8 @@ printf '%s\n' 'local all all trust' 'host all all all scram-sha-256' >"$PGHOST/p
 set -- "$@" -c hba_file="$PGHOST/pg_hba.conf" -c unix_socket_directories="$PGHOST" \
   -c password_encryption=scram-sha-256
 
-complaint=$(postgres -C work_mem "$@" 2>&1) ||
-  fail InvalidParameter "Correct spec.database.managed.parameters: ${complaint#*FATAL:  }"
+error=$(postgres -C work_mem "$@" 2>&1) ||
+  fail InvalidParameter "Correct spec.database.managed.parameters: ${error#*FATAL:  }"
 
 # A first server, which the network can't reach and which logs no statement, takes the password.
 postgres "$@" -c listen_addresses= -c log_min_messages=fatal -c log_min_error_statement=panic &

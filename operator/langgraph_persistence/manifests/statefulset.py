@@ -24,7 +24,7 @@ SETTINGS_ANNOTATION = f"{GROUP}/database-settings"
 a new release of the operator changes the rest of the template."""
 
 START_SCRIPT = files(__package__).joinpath("start.sh").read_text()
-_COMMAND = ["sh", "-c", pod.literal(START_SCRIPT), "start"]
+_COMMAND = ["sh", "-c", pod.escape(START_SCRIPT), "start"]
 _NEEDS_NO_RESTART = {"storage", "network_policy", "image"}
 
 
@@ -32,7 +32,7 @@ def build(resource: Persistence, managed: Managed, image: str, password_version:
     """`password_version` changes with the password, which PostgreSQL takes at its start."""
     name = child_name(resource.metadata.name, "postgres", WORKLOAD_LIMIT)
     chosen = managed.model_dump(exclude_defaults=True, exclude=_NEEDS_NO_RESTART)
-    ours = labels(resource, "database")
+    selector = labels(resource, "database")
     volumes = [
         {"name": "data", "persistentVolumeClaim": {"claimName": claim.name(resource)}},
         {"name": "tmp", "emptyDir": {}},
@@ -46,7 +46,7 @@ def build(resource: Persistence, managed: Managed, image: str, password_version:
         "spec": {
             "replicas": 1,
             "serviceName": service.name(resource),
-            "selector": {"matchLabels": ours},
+            "selector": {"matchLabels": selector},
             # The controller replaces the pod. A rolling update would restart every database on an
             # operator upgrade, and would never replace a pod that is broken.
             "updateStrategy": {"type": "OnDelete"},
@@ -58,7 +58,7 @@ def build(resource: Persistence, managed: Managed, image: str, password_version:
                     "volumes": volumes,
                 },
                 user=POSTGRES_UID,
-                labels=ours,
+                labels=selector,
                 annotations={SETTINGS_ANNOTATION: digest(chosen, image, password_version)},
                 pull_secrets=managed.image_pull_secrets,
             ),
@@ -81,7 +81,7 @@ def _container(resource: Persistence, managed: Managed, image: str) -> Object:
     return {
         **pod.container(CONTAINER, image, managed.resources),
         "command": _COMMAND,
-        "args": [pod.literal(f"--{name}={value}") for name, value in settings],
+        "args": [pod.escape(f"--{name}={value}") for name, value in settings],
         "env": [
             *pod.variables(environment),
             pod.secret_variable("APP_PASSWORD", secret.name(resource), "password"),

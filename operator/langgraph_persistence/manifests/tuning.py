@@ -6,7 +6,7 @@ from langgraph_persistence.spec.fields import to_bytes
 MIB = 2**20
 ASSUMED_MEMORY = "512Mi"
 
-STEADY_CHURN: dict[str, int | str] = {
+FIXED_SETTINGS: dict[str, int | str] = {
     # Space that a sweep frees is reused only after a vacuum, and the default waits until a fifth
     # of a table is dead.
     "autovacuum_vacuum_scale_factor": "0.02",
@@ -37,6 +37,6 @@ def parameters(managed: Managed) -> dict[str, int | str]:
         "effective_cache_size": share(2, 32, 1_048_576),
         "maintenance_work_mem": share(16, 8, 2048),
         "work_mem": share(256, 2, 64),
-        **STEADY_CHURN,
+        **FIXED_SETTINGS,
         **managed.parameters,
     }

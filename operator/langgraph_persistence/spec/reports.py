@@ -26,8 +26,45 @@ class Report(BaseModel):
 
 
 class Reason(StrEnum):
-    """Why something failed or needs attention. Conditions and events use the same words."""
+    """Why something is as it is: one set of words for commands, conditions and events."""
 
+    # Found by the controller: the Ready condition, and events.
+    POLICY_IN_FORCE = "PolicyInForce"
+    PROGRESSING = "Progressing"
+    PROGRESSING_WITH_RETRY = "ProgressingWithRetry"
+    INVALID_SPEC = "InvalidSpec"
+    FOREIGN_OBJECT = "ForeignObject"
+    CHILD_REFUSED = "ChildRefused"
+    API_UNAVAILABLE = "APIUnavailable"
+    SECRET_MISSING = "SecretMissing"
+    VOLUME_CANNOT_SHRINK = "VolumeCannotShrink"
+    VOLUME_RESIZE_FAILED = "VolumeResizeFailed"
+    VOLUME_BEING_DELETED = "VolumeBeingDeleted"
+    DATABASE_STARTING = "DatabaseStarting"
+    DATABASE_UNAVAILABLE = "DatabaseUnavailable"
+    MAJOR_VERSION_MISMATCH = "MajorVersionMismatch"
+    INVALID_PARAMETER = "InvalidParameter"
+    DISK_FULL = "DiskFull"
+    UNSCHEDULABLE = "Unschedulable"
+    IMAGE_PULL_FAILED = "ImagePullFailed"
+    CONTAINER_NOT_STARTED = "ContainerNotStarted"
+    JOB_FAILED = "JobFailed"
+    WORKLOAD_RESTARTED = "WorkloadRestarted"
+
+    # Found by the controller: the conditions of the sweepers.
+    SWEPT = "Swept"
+    AWAITING_POLICY = "AwaitingPolicy"
+    AWAITING_FIRST_SWEEP = "AwaitingFirstSweep"
+    NO_TABLES = "NoTables"
+    SWEEP_FAILED = "SweepFailed"
+    SWEEP_OVERDUE = "SweepOverdue"
+    BACKLOG_GROWING = "BacklogGrowing"
+    NOT_CONFIGURED = "NotConfigured"
+    NO_SWEEP_INTERVAL = "NoSweepInterval"
+    SUSPENDED = "Suspended"
+    DRY_RUN = "DryRun"
+
+    # Reported by commands, and so by Jobs.
     INVALID_INPUT = "InvalidInput"
     INVALID_DATABASE_URL = "InvalidDatabaseURL"
     DATABASE_UNREACHABLE = "DatabaseUnreachable"

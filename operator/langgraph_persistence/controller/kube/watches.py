@@ -14,9 +14,9 @@ import aiohttp
 import kopf
 from pydantic_core import from_json
 
-from langgraph_persistence.controller import kinds
-from langgraph_persistence.controller.cache import Cache
-from langgraph_persistence.controller.kinds import Kind
+from langgraph_persistence.controller.kube import kinds
+from langgraph_persistence.controller.kube.cache import Cache
+from langgraph_persistence.controller.kube.kinds import Kind
 
 RENEW_SECONDS = 120
 SILENCE_SECONDS = 300.0
@@ -52,10 +52,10 @@ class Watches:
         self._last_request[path] = time.monotonic()
         response = await send(request)
         if response.ok and "watch" not in request.url.query:
-            self._take_page(path, await response.read(), first="continue" not in request.url.query)
+            self._store_page(path, await response.read(), first="continue" not in request.url.query)
         return response
 
-    def _take_page(self, path: str, text: bytes, *, first: bool) -> None:
+    def _store_page(self, path: str, text: bytes, *, first: bool) -> None:
         kind, namespace = self._scopes[path]
         page = from_json(text)
         if first:

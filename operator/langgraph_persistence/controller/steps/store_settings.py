@@ -4,13 +4,13 @@ A version of the settings is written with them, on the ConfigMap. The status nam
 all workloads have been given, so a rollout that is cut off goes on, and none is done twice.
 """
 
-from langgraph_persistence.controller import kinds
-from langgraph_persistence.controller.children import Children
-from langgraph_persistence.controller.findings import Findings, cause
-from langgraph_persistence.controller.reasons import Why
-from langgraph_persistence.controller.seen import WORKLOAD
+from langgraph_persistence.controller.kube import kinds
+from langgraph_persistence.controller.kube.cached_object import WORKLOAD
+from langgraph_persistence.controller.kube.children import Children
+from langgraph_persistence.controller.status.findings import Findings, cause
 from langgraph_persistence.manifests import configmap
 from langgraph_persistence.spec.names import GROUP
+from langgraph_persistence.spec.reports import Reason
 from langgraph_persistence.spec.resource import Persistence
 from langgraph_persistence.spec.status import Status
 
@@ -40,7 +40,7 @@ def _version(resource: Persistence, previous: str | None) -> str:
 
 async def _restart(version: str, children: Children, findings: Findings) -> bool:
     """Whether all workloads now have this version."""
-    obstacles = len(findings.obstacles)
+    blockers = len(findings.blockers)
     patch = {"spec": {"template": {"metadata": {"annotations": {VERSION_ANNOTATION: version}}}}}
     for kind in (kinds.DEPLOYMENT, kinds.STATEFUL_SET):
         for workload in children.all(kind, WORKLOAD):
@@ -49,5 +49,5 @@ async def _restart(version: str, children: Children, findings: Findings) -> bool
             with findings.step():
                 await children.merge(workload, patch)
                 message = f"Restarted {kind.name} {workload.name} for the new store settings."
-                findings.notices.append(("Normal", cause(Why.WORKLOAD_RESTARTED, message)))
-    return len(findings.obstacles) == obstacles
+                findings.events.append(("Normal", cause(Reason.WORKLOAD_RESTARTED, message)))
+    return len(findings.blockers) == blockers

@@ -18,7 +18,7 @@ def has_policy(uri):
         return connection.execute("SELECT to_regnamespace('langgraph_ttl')").fetchone() != (None,)
 
 
-def test_a_secret_that_is_missing_then_wrong_then_mended_heals_by_itself(tenant):
+def test_a_secret_that_is_missing_then_wrong_then_fixed_heals_by_itself(tenant):
     tenant.run_jobs()
     tenant.apply({**TTLS, **EXTERNAL})
     assert "Secret db does not exist" in tenant.condition("Ready", "SecretMissing")["message"]

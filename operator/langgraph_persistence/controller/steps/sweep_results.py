@@ -1,16 +1,18 @@
 """Copies each finished sweep into the status, once, where it outlives its Job and its pod."""
 
-from langgraph_persistence.controller import jobs, kinds, policy
-from langgraph_persistence.controller.children import Children
-from langgraph_persistence.controller.findings import cause
-from langgraph_persistence.controller.reasons import NO_CONNECTION, WRONG_POLICY
-from langgraph_persistence.controller.seen import Seen
+from langgraph_persistence.controller.kube import kinds
+from langgraph_persistence.controller.kube.cached_object import CachedObject
+from langgraph_persistence.controller.kube.children import Children
+from langgraph_persistence.controller.status import jobs
+from langgraph_persistence.controller.status.findings import cause
+from langgraph_persistence.controller.status.reasons import NO_CONNECTION, WRONG_POLICY
+from langgraph_persistence.controller.steps import policy
 from langgraph_persistence.manifests import cronjob
 from langgraph_persistence.spec.reports import Stop, SweepReport, Target
 from langgraph_persistence.spec.status import Status, SweeperStatus, SweepRun
 
 _LIMITS = (Stop.SWEEP_LIMIT, Stop.TIME_BUDGET)
-_CUT_SHORT = (Stop.POLICY_CHANGED, Stop.SUSPENDED)
+_INTERRUPTED = (Stop.POLICY_CHANGED, Stop.SUSPENDED)
 
 
 async def record(uid: str, target: Target, children: Children, status: Status) -> None:
@@ -30,28 +32,30 @@ async def record(uid: str, target: Target, children: Children, status: Status) -
         state.recorded_jobs = sorted(counted & {job.uid for job in present})
 
 
-def _record_one(uid: str, job: Seen, outcome: jobs.Outcome, target: Target, status: Status) -> None:
+def _record_one(
+    uid: str, job: CachedObject, outcome: jobs.Outcome, target: Target, status: Status
+) -> None:
     state, installed = status.sweeper(target), status.policy.installed
     run = SweepRun(job=job.name, finished_at=outcome.finished, failure=outcome.failure)
     if failure := outcome.failure:
-        # A sweep that began before its policy was installed has no news about the database. After
+        # A sweep that began before its policy was installed says nothing about the database. After
         # an upgrade, that includes one whose image came before the new image's migrations.
-        informed = (
+        after_policy = (
             installed is not None
             and not status.policy.pending
             and jobs.revision(job) == f"{uid}/{installed.generation}"
             and jobs.created(job) >= installed.time
         )
-        if informed and failure.reason in WRONG_POLICY | NO_CONNECTION:
-            policy.doubt(status.policy, failure)
-        # The Ready condition tells of these. A sweep that is missed too often becomes overdue.
-        if failure.reason in WRONG_POLICY or (failure.reason in NO_CONNECTION and not informed):
+        if after_policy and failure.reason in WRONG_POLICY | NO_CONNECTION:
+            policy.schedule_reinstall(status.policy, failure)
+        # The Ready condition reports these. A sweep that is missed too often becomes overdue.
+        if failure.reason in WRONG_POLICY or (failure.reason in NO_CONNECTION and not after_policy):
             return
     else:
         state.last_success_time = outcome.finished
         if report := outcome.report(SweepReport):
             _add_report(report, run, state)
-            if target == "threads" and report.stopped not in _CUT_SHORT:
+            if target == "threads" and report.stopped not in _INTERRUPTED:
                 status.policy.existing_threads = report.existing_threads
     state.last_run = run
 
@@ -61,7 +65,7 @@ def _add_report(report: SweepReport, run: SweepRun, state: SweeperStatus) -> Non
     run.deleted, run.pruned, run.failed = report.deleted, report.pruned, report.failed
     state.deleted_total += report.deleted
     state.pruned_total += report.pruned
-    if report.stopped in _CUT_SHORT:
+    if report.stopped in _INTERRUPTED:
         return
     # Without a limit in the way, a backlog is only threads that are still being written.
     grew = report.stopped in _LIMITS and report.backlog > (state.backlog or 0)

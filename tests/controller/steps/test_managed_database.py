@@ -100,8 +100,8 @@ def test_an_impossible_image_is_explained_and_its_revert_replaces_the_broken_pod
     broken = tenant.report_database_pod(state={"waiting": {"reason": "ImagePullBackOff"}})
     tenant.condition("Ready", "ImagePullFailed")
     tenant.apply({})
-    mended = tenant.replaced("Pod", broken)
-    assert mended["spec"]["containers"][0]["image"] == good["spec"]["containers"][0]["image"]
+    fixed = tenant.replaced("Pod", broken)
+    assert fixed["spec"]["containers"][0]["image"] == good["spec"]["containers"][0]["image"]
 
 
 def test_another_major_version_stalls_with_the_start_scripts_words(tenant):
@@ -149,9 +149,9 @@ def test_a_bound_claim_is_never_replaced(tenant, storage):
     assert (meta["uid"], meta.get("deletionTimestamp")) == (uid, None)
 
 
-def test_a_claim_that_never_bound_is_replaced_when_its_size_and_class_are_mended(tenant):
+def test_a_claim_that_never_bound_is_replaced_when_its_size_and_class_are_fixed(tenant):
     tenant.apply(managed(storage={"size": "9Pi", "className": "none"}))
     impossible = tenant.exists(*CLAIM)
     tenant.apply(managed())
-    mended = tenant.replaced(CLAIM[0], impossible)
-    assert (requested(mended), mended["spec"].get("storageClassName")) == ("10Gi", None)
+    fixed = tenant.replaced(CLAIM[0], impossible)
+    assert (requested(fixed), fixed["spec"].get("storageClassName")) == ("10Gi", None)

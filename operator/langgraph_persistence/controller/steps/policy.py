@@ -6,12 +6,13 @@ between creating a Job and writing the status finds that Job again.
 
 from datetime import timedelta
 
-from langgraph_persistence.controller import jobs, kinds, pods
-from langgraph_persistence.controller.children import Children
-from langgraph_persistence.controller.connection import Connection
-from langgraph_persistence.controller.findings import Findings, cause
-from langgraph_persistence.controller.reasons import NO_CONNECTION, WRONG_POLICY, Why
-from langgraph_persistence.controller.seen import Seen
+from langgraph_persistence.controller.kube import kinds
+from langgraph_persistence.controller.kube.cached_object import CachedObject
+from langgraph_persistence.controller.kube.children import Children
+from langgraph_persistence.controller.status import jobs, pods
+from langgraph_persistence.controller.status.findings import Findings, cause
+from langgraph_persistence.controller.status.reasons import NO_CONNECTION, WRONG_POLICY
+from langgraph_persistence.controller.steps.connection import Connection
 from langgraph_persistence.manifests import policy_job
 from langgraph_persistence.manifests.job import CONTAINER, Image, revision
 from langgraph_persistence.manifests.meta import digest
@@ -31,9 +32,9 @@ def in_force(resource: Persistence, connection: Connection, state: PolicyStatus)
     return installed is not None and (installed.generation, installed.connection) == wanted
 
 
-def doubt(state: PolicyStatus, why: Cause) -> None:
-    """A sweep found no database or another policy. Installing it again mends that, or explains."""
-    state.installed, state.failure, state.pending = None, why, True
+def schedule_reinstall(state: PolicyStatus, failure: Cause) -> None:
+    """A sweep found no database or another policy. A new installation fixes or explains it."""
+    state.installed, state.failure, state.pending = None, failure, True
     state.attempt += 1
 
 
@@ -58,43 +59,45 @@ async def converge(
     with findings.step():
         if job is None and due and connection.available:
             # Once only: two resources that kept the annotation would take turns for ever.
-            taking = take_over not in (None, state.last_handled_take_over)
+            taking_over = take_over not in (None, state.last_handled_take_over)
             job = await children.ensure(
-                policy_job.build(resource, image, attempt, take_over=taking)
+                policy_job.build(resource, image, attempt, take_over=taking_over)
             )
     with findings.step():
         await _remove_others(resource, job, children)
     if job and state.pending and connection.identity:
         ended = await jobs.outcome(job, children)
         if ended and ended.failure:
-            _note_failure(state, ended.failure, findings)
+            _record_failure(state, ended.failure, findings)
         elif ended:
-            _note_success(resource, connection.identity, ended, status)
+            _record_success(resource, connection.identity, ended, status)
             state.last_handled_take_over = take_over
     if connection.available and not in_force(resource, connection, state):
-        findings.obstacles.append(_why_waiting(state, job, children))
+        findings.blockers.append(_why_waiting(state, job, children))
 
 
-async def _remove_others(resource: Persistence, current: Seen | None, children: Children) -> None:
+async def _remove_others(
+    resource: Persistence, current: CachedObject | None, children: Children
+) -> None:
     """An older spec's Job must stop at once. A finished one keeps its log until it is replaced."""
     for job in children.all(kinds.JOB, policy_job.COMPONENT):
-        obsolete = jobs.revision(job) != revision(resource) and not jobs.verdict(job)
+        obsolete = jobs.revision(job) != revision(resource) and not jobs.final_condition(job)
         if obsolete or (current and job.uid != current.uid):
             await children.delete(job)
 
 
-def _note_failure(state: PolicyStatus, failure: Cause, findings: Findings) -> None:
+def _record_failure(state: PolicyStatus, failure: Cause, findings: Findings) -> None:
     if failure.reason in WRONG_POLICY | NO_CONNECTION:
         state.installed = None
     elif state.installed and not state.failures:
-        findings.notices.append(("Warning", failure))
+        findings.events.append(("Warning", failure))
     wait = min(FIRST_RETRY_SECONDS * 2**state.failures, LAST_RETRY_SECONDS)
     state.failure, state.retry_at = failure, findings.now + timedelta(seconds=wait)
     state.failures += 1
     state.attempt += 1
 
 
-def _note_success(
+def _record_success(
     resource: Persistence, connection: str, ended: jobs.Outcome, status: Status
 ) -> None:
     state, generation = status.policy, resource.metadata.generation
@@ -115,9 +118,11 @@ def _note_success(
     state.pending, state.failures, state.failure, state.retry_at = False, 0, None, None
 
 
-def _why_waiting(state: PolicyStatus, job: Seen | None, children: Children) -> Cause:
+def _why_waiting(state: PolicyStatus, job: CachedObject | None, children: Children) -> Cause:
     for pod in jobs.pods_of(job, children) if job else []:
         if not_started := pods.why_not_started(pod, CONTAINER):
             return not_started
     by = f" with Job {job.name}" if job else ""
-    return state.failure or cause(Why.PROGRESSING, f"Installing the policy{by}. {pods.IF_IT_LASTS}")
+    return state.failure or cause(
+        Reason.PROGRESSING, f"Installing the policy{by}. {pods.SEE_EVENTS}"
+    )

@@ -45,8 +45,8 @@ def test_a_cronjob_edited_by_hand_is_put_back(tenant, edit):
     note = {"op": "add", "path": "/metadata/annotations/note", "value": "mine"}
     edited = tenant.patch("CronJob", SWEEPER, [edit, note], "json-patch+json")
     assert edited["spec"] != original
-    mended = tenant.exists("CronJob", SWEEPER, lambda found: found["spec"] == original)
-    assert mended["metadata"]["annotations"]["note"] == "mine"
+    fixed = tenant.exists("CronJob", SWEEPER, lambda found: found["spec"] == original)
+    assert fixed["metadata"]["annotations"]["note"] == "mine"
 
 
 def test_a_database_scaled_down_by_hand_is_scaled_up(tenant):
@@ -91,7 +91,7 @@ def test_a_foreign_object_is_named_and_left_alone(tenant, kind, name):
     tenant.condition("Ready", "DatabaseStarting")
 
 
-def test_a_child_that_kubernetes_refuses_stalls_the_resource_until_the_spec_is_mended(tenant):
+def test_a_child_that_kubernetes_refuses_stalls_the_resource_until_the_spec_is_fixed(tenant):
     resources = {"requests": {"memory": "2Gi"}, "limits": {"memory": "1Gi"}}
     tenant.apply({**TTLS, "sweeper": {"resources": resources}})
     assert "memory limit" in tenant.condition("Stalled", "ChildRefused")["message"]

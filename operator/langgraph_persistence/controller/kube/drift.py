@@ -8,7 +8,7 @@ from typing import Any
 
 from kubernetes.utils.quantity import parse_quantity
 
-from langgraph_persistence.controller.api import FIELD_MANAGER
+from langgraph_persistence.controller.kube.api import FIELD_MANAGER
 from langgraph_persistence.manifests.meta import Object
 
 _BODY = ("f:spec", "f:data", "f:binaryData")
@@ -44,7 +44,7 @@ def was_edited(body: Object) -> bool:
     )
 
 
-def with_edits_as_ours(managed_fields: list[Object]) -> list[Object]:
+def take_ownership(managed_fields: list[Object]) -> list[Object]:
     """Give us every field of the spec, so that our next apply removes those that it lacks.
 
     Labels and annotations stay with whoever set them.
@@ -53,7 +53,9 @@ def with_edits_as_ours(managed_fields: list[Object]) -> list[Object]:
     for entry in managed_fields:
         fields = entry.get("fieldsV1", {})
         if entry is not ours:
-            _unite(ours["fieldsV1"], {part: fields.pop(part) for part in _BODY if part in fields})
+            _merge_fields(
+                ours["fieldsV1"], {part: fields.pop(part) for part in _BODY if part in fields}
+            )
     return [entry for entry in managed_fields if entry.get("fieldsV1")]
 
 
@@ -61,6 +63,6 @@ def _is_ours(entry: Object) -> bool:
     return bool(entry.get("manager") == FIELD_MANAGER and entry["operation"] == "Apply")
 
 
-def _unite(into: Object, other: Object) -> None:
+def _merge_fields(into: Object, other: Object) -> None:
     for key, below in other.items():
-        _unite(into.setdefault(key, {}), below)
+        _merge_fields(into.setdefault(key, {}), below)

@@ -1,17 +1,15 @@
 """The manual names every reason and every metric."""
 
 from devkit import ROOT
-from langgraph_persistence.controller.cache import Cache
-from langgraph_persistence.controller.expiry import CHOSEN
-from langgraph_persistence.controller.metrics import Metrics
-from langgraph_persistence.controller.queue import WorkQueue
-from langgraph_persistence.controller.reasons import Why
+from langgraph_persistence.controller.kube.cache import Cache
+from langgraph_persistence.controller.kube.queue import WorkQueue
+from langgraph_persistence.controller.status.metrics import Metrics
 from langgraph_persistence.spec.reports import Reason
 
 
 def test_every_reason_is_explained():
     page = (ROOT / "docs" / "status.md").read_text()
-    reasons = {*Why, *CHOSEN, *Reason} - {Reason.INTERRUPTED}  # Shown as JobFailed.
+    reasons = set(Reason) - {Reason.INTERRUPTED}  # Shown as JobFailed.
     assert [reason for reason in reasons if f"`{reason}`" not in page] == []
 
 

@@ -6,9 +6,9 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from langgraph_persistence.controller.cache import Cache
-from langgraph_persistence.controller.publish import read_status
-from langgraph_persistence.controller.queue import WorkQueue
+from langgraph_persistence.controller.kube.cache import Cache
+from langgraph_persistence.controller.kube.queue import WorkQueue
+from langgraph_persistence.controller.status.publish import read_status
 from langgraph_persistence.manifests.cronjob import TARGETS
 from langgraph_persistence.spec.status import SweeperStatus
 
@@ -44,7 +44,7 @@ class Metrics(Collector):
         registry.register(self)
 
     def collect(self) -> Iterator[Metric]:
-        statuses = [(seen.owner, read_status(seen)) for seen in self._cache.resources()]
+        statuses = [(cached.owner, read_status(cached)) for cached in self._cache.resources()]
         conditions = GaugeMetricFamily(
             "lgpersist_condition",
             "1 for each condition that a resource has.",

@@ -1,32 +1,33 @@
 """Keeps a managed database's claim, which is the one child that can't be made again."""
 
-from langgraph_persistence.controller import kinds
-from langgraph_persistence.controller.children import Children, StaleError
-from langgraph_persistence.controller.drift import amount
-from langgraph_persistence.controller.findings import BlockedError, Findings
-from langgraph_persistence.controller.reasons import Why
-from langgraph_persistence.controller.seen import Seen
+from langgraph_persistence.controller.kube import kinds
+from langgraph_persistence.controller.kube.cached_object import CachedObject
+from langgraph_persistence.controller.kube.children import Children
+from langgraph_persistence.controller.kube.drift import amount
+from langgraph_persistence.controller.kube.errors import BlockedError, StaleError
+from langgraph_persistence.controller.status.findings import Findings
 from langgraph_persistence.manifests import claim
 from langgraph_persistence.manifests.meta import Object
 from langgraph_persistence.spec.database import Storage
+from langgraph_persistence.spec.reports import Reason
 from langgraph_persistence.spec.resource import Persistence
 
 _RESIZE_ERRORS = ("ControllerResizeError", "NodeResizeError")
 
 
-def default_image(live: Seen | None, fallback: str) -> str:
+def default_image(live: CachedObject | None, fallback: str) -> str:
     annotations = live.body["metadata"]["annotations"] if live else {}
     return str(annotations.get(claim.DEFAULT_IMAGE_ANNOTATION, fallback))
 
 
-def capacity(live: Seen) -> str | None:
+def capacity(live: CachedObject) -> str | None:
     size: str | None = live.status.get("capacity", {}).get("storage")
     return size
 
 
 async def converge(
     resource: Persistence, storage: Storage, image: str, children: Children, findings: Findings
-) -> Seen:
+) -> CachedObject:
     """Trouble with an existing claim is noted and not raised: the database goes on using it."""
     live = children.get(kinds.CLAIM, claim.name(resource))
     desired = claim.build(resource, storage, default_image(live, image))
@@ -37,13 +38,13 @@ async def converge(
         if live.deleting:
             _report_deletion(live)
         elif spec.keys() & {"volumeName", "dataSource", "dataSourceRef"}:
-            await children.ensure(_within_what_can_change(desired, live, storage, findings))
+            await children.ensure(_limit_to_allowed_changes(desired, live, storage, findings))
         else:
             await _update_or_replace(desired, live, children)
     return live
 
 
-async def _update_or_replace(desired: Object, live: Seen, children: Children) -> None:
+async def _update_or_replace(desired: Object, live: CachedObject, children: Children) -> None:
     """An unbound claim can't be changed, but it holds nothing yet."""
     try:
         await children.ensure(desired)
@@ -54,8 +55,8 @@ async def _update_or_replace(desired: Object, live: Seen, children: Children) ->
         raise StaleError from blocked
 
 
-def _within_what_can_change(
-    desired: Object, live: Seen, storage: Storage, findings: Findings
+def _limit_to_allowed_changes(
+    desired: Object, live: CachedObject, storage: Storage, findings: Findings
 ) -> Object:
     spec, actual = live.body["spec"], capacity(live)
     requested = spec["resources"]["requests"]["storage"]
@@ -68,25 +69,25 @@ def _within_what_can_change(
         wanted["resources"] = {"requests": {"storage": requested}}
         if amount(storage.size) < amount(actual):
             findings.block(
-                Why.VOLUME_CANNOT_SHRINK,
+                Reason.VOLUME_CANNOT_SHRINK,
                 f"The volume has {actual} and can't shrink to {storage.size}. "
                 f"Set spec.database.managed.storage.size to {actual} or more.",
             )
     for condition in live.status.get("conditions", []):
         if condition["type"] in _RESIZE_ERRORS and not fits:
             findings.block(
-                Why.VOLUME_RESIZE_FAILED,
+                Reason.VOLUME_RESIZE_FAILED,
                 f"The volume could not grow to {requested}: {condition.get('message')}. "
                 f"Ask for less, or set spec.database.managed.storage.size back to {actual}.",
             )
     return {**desired, "spec": wanted}
 
 
-def _report_deletion(live: Seen) -> None:
+def _report_deletion(live: CachedObject) -> None:
     if "volumeName" not in live.body["spec"]:
-        raise BlockedError(Why.DATABASE_STARTING, f"Replacing the unbound claim {live.name}.")
+        raise BlockedError(Reason.DATABASE_STARTING, f"Replacing the unbound claim {live.name}.")
     raise BlockedError(
-        Why.VOLUME_BEING_DELETED,
+        Reason.VOLUME_BEING_DELETED,
         f"The claim {live.name} was deleted, and goes when the database's pod next stops. To keep "
         "the data, set the reclaim policy of its PersistentVolume to Retain now.",
     )

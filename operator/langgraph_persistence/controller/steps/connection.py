@@ -3,12 +3,13 @@
 import hmac
 from dataclasses import dataclass
 
-from langgraph_persistence.controller import kinds
-from langgraph_persistence.controller.children import Children
-from langgraph_persistence.controller.findings import BlockedError, Findings
-from langgraph_persistence.controller.reasons import Why
+from langgraph_persistence.controller.kube import kinds
+from langgraph_persistence.controller.kube.children import Children
+from langgraph_persistence.controller.kube.errors import BlockedError
+from langgraph_persistence.controller.status.findings import Findings
 from langgraph_persistence.manifests.meta import digest
 from langgraph_persistence.spec.database import CaRef, External, UriRef
+from langgraph_persistence.spec.reports import Reason
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,12 @@ async def _version(ref: UriRef | CaRef, children: Children) -> str:
     secret = await children.api.get(kinds.SECRET.path(children.key.namespace, ref.name))
     if secret is None:
         raise BlockedError(
-            Why.SECRET_MISSING,
+            Reason.SECRET_MISSING,
             f"Secret {ref.name} does not exist. Create it, with the key {ref.key}.",
         )
     if not (value := secret.get("data", {}).get(ref.key)):
         raise BlockedError(
-            Why.SECRET_MISSING,
+            Reason.SECRET_MISSING,
             f"Secret {ref.name} has no value for the key {ref.key}. Add it, or name another key "
             "under spec.database.external.",
         )

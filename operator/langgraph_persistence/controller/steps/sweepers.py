@@ -2,10 +2,11 @@
 
 from datetime import datetime
 
-from langgraph_persistence.controller import jobs, kinds
-from langgraph_persistence.controller.children import Children
-from langgraph_persistence.controller.findings import Findings
-from langgraph_persistence.controller.seen import Seen
+from langgraph_persistence.controller.kube import kinds
+from langgraph_persistence.controller.kube.cached_object import CachedObject
+from langgraph_persistence.controller.kube.children import Children
+from langgraph_persistence.controller.status import jobs
+from langgraph_persistence.controller.status.findings import Findings
 from langgraph_persistence.manifests import cronjob, schedule
 from langgraph_persistence.manifests.job import Image, revision
 from langgraph_persistence.spec.names import SWEEP_NOW_ANNOTATION
@@ -44,7 +45,7 @@ async def suspend_as_they_are(children: Children, status: Status) -> None:
             status.sweeper(target).mode = "Suspended"
 
 
-async def sweep_if_asked(
+async def start_requested_sweeps(
     resource: Persistence, image: Image, children: Children, status: Status
 ) -> None:
     request = resource.metadata.annotations.get(SWEEP_NOW_ANNOTATION)
@@ -84,10 +85,10 @@ def _mode(spec: Spec, target: Target) -> SweepMode:
     return "DryRun" if spec.retention.dry_run else "Active"
 
 
-def _running(children: Children, status: Status) -> list[Seen]:
+def _running(children: Children, status: Status) -> list[CachedObject]:
     return [
         job
         for target in cronjob.TARGETS
         for job in children.all(kinds.JOB, cronjob.component(target))
-        if job.uid not in status.sweeper(target).recorded_jobs and not jobs.verdict(job)
+        if job.uid not in status.sweeper(target).recorded_jobs and not jobs.final_condition(job)
     ]

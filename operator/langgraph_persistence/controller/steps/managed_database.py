@@ -3,23 +3,25 @@
 import secrets
 from base64 import b64decode
 
-from langgraph_persistence.controller import kinds, pods, volume
-from langgraph_persistence.controller.children import Children
-from langgraph_persistence.controller.connection import Connection, secret_digest
-from langgraph_persistence.controller.findings import Findings, cause
-from langgraph_persistence.controller.reasons import Why
-from langgraph_persistence.controller.seen import Seen
+from langgraph_persistence.controller.kube import kinds
+from langgraph_persistence.controller.kube.cached_object import CachedObject
+from langgraph_persistence.controller.kube.children import Children
+from langgraph_persistence.controller.status import pods
+from langgraph_persistence.controller.status.findings import Findings, cause
+from langgraph_persistence.controller.steps import volume
+from langgraph_persistence.controller.steps.connection import Connection, secret_digest
 from langgraph_persistence.manifests import network_policy, secret, service, statefulset
 from langgraph_persistence.manifests.meta import digest
 from langgraph_persistence.spec.database import Managed
+from langgraph_persistence.spec.reports import Reason
 from langgraph_persistence.spec.resource import Persistence
 from langgraph_persistence.spec.status import Cause, DatabaseStatus
 
 _START_SCRIPT_REASONS = (
-    Why.MAJOR_VERSION_MISMATCH,
-    Why.INVALID_PARAMETER,
-    Why.DISK_FULL,
-    Why.DATABASE_UNAVAILABLE,
+    Reason.MAJOR_VERSION_MISMATCH,
+    Reason.INVALID_PARAMETER,
+    Reason.DISK_FULL,
+    Reason.DATABASE_UNAVAILABLE,
 )
 
 
@@ -47,10 +49,10 @@ async def converge(
         await children.ensure(desired)
     # If the new template was refused, the pod of the old one goes on serving.
     workload = children.get(kinds.STATEFUL_SET, desired["metadata"]["name"])
-    trouble = await _converge_pod(workload, children) if workload else None
-    findings.obstacles += filter(None, [trouble])
+    blocker = await _converge_pod(workload, children) if workload else None
+    findings.blockers += filter(None, [blocker])
     # A new claim is a new, empty database.
-    return Connection(digest(claim.uid), available=workload is not None and trouble is None)
+    return Connection(digest(claim.uid), available=workload is not None and blocker is None)
 
 
 async def _ensure_secret(resource: Persistence, children: Children) -> str:
@@ -60,10 +62,10 @@ async def _ensure_secret(resource: Persistence, children: Children) -> str:
     return secret_digest((await children.ensure(desired)).uid, desired["data"]["password"])
 
 
-async def _converge_pod(workload: Seen, children: Children) -> Cause | None:
+async def _converge_pod(workload: CachedObject, children: Children) -> Cause | None:
     name = f"{workload.name}-0"
     starting = cause(
-        Why.DATABASE_STARTING, f"Waiting for pod {name} to be ready. {pods.IF_IT_LASTS}"
+        Reason.DATABASE_STARTING, f"Waiting for pod {name} to be ready. {pods.SEE_EVENTS}"
     )
     pod = children.get(kinds.POD, name)
     if pod is None or pod.deleting:
@@ -72,10 +74,10 @@ async def _converge_pod(workload: Seen, children: Children) -> Cause | None:
     ready = pods.condition(pod, "Ready") is not None
     settings = meta.get("annotations", {}).get(statefulset.SETTINGS_ANNOTATION)
     outdated = settings != workload.template_annotation(statefulset.SETTINGS_ANNOTATION)
-    mended = not ready and meta["labels"].get("controller-revision-hash") != state.get(
+    fixed = not ready and meta["labels"].get("controller-revision-hash") != state.get(
         "updateRevision"
     )
-    if not outdated and not mended:
+    if not outdated and not fixed:
         return None if ready else _why_not_ready(pod) or starting
     # Any sooner, and the new pod would be made from the old template.
     if state.get("observedGeneration") == workload.body["metadata"]["generation"]:
@@ -83,7 +85,7 @@ async def _converge_pod(workload: Seen, children: Children) -> Cause | None:
     return starting
 
 
-def _why_not_ready(pod: Seen) -> Cause | None:
+def _why_not_ready(pod: CachedObject) -> Cause | None:
     if not_started := pods.why_not_started(pod, statefulset.CONTAINER):
         return not_started
     container = pods.container(pod, statefulset.CONTAINER)
@@ -93,5 +95,5 @@ def _why_not_ready(pod: Seen) -> Cause | None:
             if reason in _START_SCRIPT_REASONS:
                 return cause(reason, message)
             field = "spec.database.managed.resources"
-            return cause(Why.DATABASE_UNAVAILABLE, pods.describe_exit(pod, terminated, field))
+            return cause(Reason.DATABASE_UNAVAILABLE, pods.describe_exit(pod, terminated, field))
     return None

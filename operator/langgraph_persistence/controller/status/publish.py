@@ -6,11 +6,11 @@ from datetime import datetime
 import aiohttp
 from pydantic import ValidationError
 
-from langgraph_persistence.controller import kinds
-from langgraph_persistence.controller.api import Api, ApiError
-from langgraph_persistence.controller.cache import Cache
-from langgraph_persistence.controller.children import StaleError
-from langgraph_persistence.controller.seen import Seen
+from langgraph_persistence.controller.kube import kinds
+from langgraph_persistence.controller.kube.api import Api
+from langgraph_persistence.controller.kube.cache import Cache
+from langgraph_persistence.controller.kube.cached_object import CachedObject
+from langgraph_persistence.controller.kube.errors import ApiError, StaleError
 from langgraph_persistence.manifests.meta import Object
 from langgraph_persistence.spec.names import OPERATOR
 from langgraph_persistence.spec.resource import API_VERSION, KIND
@@ -19,14 +19,14 @@ from langgraph_persistence.spec.status import Cause, Status
 log = logging.getLogger(__name__)
 
 
-def read_status(resource: Seen) -> Status:
+def read_status(resource: CachedObject) -> Status:
     try:
-        return Status.model_validate_json(resource.state)
+        return Status.model_validate_json(resource.status_json)
     except ValidationError:
         return Status()  # Edited by hand. All but the totals can be found out again.
 
 
-async def write_status(api: Api, cache: Cache, resource: Seen, status: Status) -> None:
+async def write_status(api: Api, cache: Cache, resource: CachedObject, status: Status) -> None:
     wanted = status.model_dump(mode="json", exclude_none=True)
     if wanted == resource.status:
         return
@@ -40,13 +40,15 @@ async def write_status(api: Api, cache: Cache, resource: Seen, status: Status) -
         if error.code == 404:
             raise StaleError from error
         raise
-    # Not `remember`: the answer may bring an edit of the spec, whose own event is then old news.
+    # Not `remember`: the answer may bring an edit of the spec, whose event would then be ignored.
     cache.observe(kinds.RESOURCE, body, own_status=True)
 
 
-async def post_event(api: Api, resource: Seen, kind: str, why: Cause, now: datetime) -> None:
-    about = {"resource": "/".join(resource.owner), "reason": why.reason}
-    log.log(logging.WARNING if kind == "Warning" else logging.INFO, why.message, extra=about)
+async def post_event(
+    api: Api, resource: CachedObject, kind: str, reported: Cause, now: datetime
+) -> None:
+    about = {"resource": "/".join(resource.owner), "reason": reported.reason}
+    log.log(logging.WARNING if kind == "Warning" else logging.INFO, reported.message, extra=about)
     namespace, name = resource.owner
     event = {
         "metadata": {"generateName": f"{name}-"},
@@ -58,8 +60,8 @@ async def post_event(api: Api, resource: Seen, kind: str, why: Cause, now: datet
             "uid": resource.uid,
         },
         "type": kind,
-        "reason": why.reason,
-        "message": why.message,
+        "reason": reported.reason,
+        "message": reported.message,
         "source": {"component": OPERATOR},
         "firstTimestamp": now.isoformat(),
         "lastTimestamp": now.isoformat(),

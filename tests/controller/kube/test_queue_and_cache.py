@@ -5,13 +5,14 @@ import asyncio
 import pytest
 from aiohttp.test_utils import TestClient, TestServer
 
-from langgraph_persistence.controller import endpoints, kinds, queue, watches
-from langgraph_persistence.controller.cache import Cache
-from langgraph_persistence.controller.metrics import Metrics
-from langgraph_persistence.controller.queue import RetryError, WorkQueue
-from langgraph_persistence.controller.seen import Key
+from langgraph_persistence.controller import endpoints
+from langgraph_persistence.controller.kube import kinds, queue, watches
+from langgraph_persistence.controller.kube.cache import Cache
+from langgraph_persistence.controller.kube.cached_object import ResourceKey
+from langgraph_persistence.controller.kube.queue import RetryError, WorkQueue
+from langgraph_persistence.controller.status.metrics import Metrics
 
-A, B, C = (Key("shop", name) for name in "abc")
+A, B, C = (ResourceKey("shop", name) for name in "abc")
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from kubernetes.aio import config
 from kubernetes.aio.client.configuration import Configuration
 from kubernetes.aio.client.rest import RESTClientObject
 
+from langgraph_persistence.controller.kube.errors import ApiError
 from langgraph_persistence.manifests.meta import Object
 from langgraph_persistence.spec.errors import ProblemError
 from langgraph_persistence.spec.names import OPERATOR
@@ -16,17 +17,6 @@ from langgraph_persistence.spec.reports import Reason
 
 FIELD_MANAGER = OPERATOR
 _MANAGER = {"fieldManager": FIELD_MANAGER}
-
-
-class ApiError(Exception):
-    def __init__(self, code: int, body: bytes) -> None:
-        try:
-            status = json.loads(body)
-        except ValueError:
-            status = {}  # A proxy's answer.
-        self.code = code
-        self.causes = {cause.get("reason") for cause in status.get("details", {}).get("causes", [])}
-        super().__init__(status.get("message") or f"HTTP status {code}")
 
 
 async def load_configuration() -> Configuration:

@@ -3,30 +3,31 @@
 The contract is Flux's: Ready is always there, and Reconciling or Stalled only while it is true.
 """
 
-from langgraph_persistence.controller import expiry
-from langgraph_persistence.controller.findings import Findings, cause
-from langgraph_persistence.controller.reasons import ROUTINE, STALLING, Why
+from langgraph_persistence.controller.status import expiry
+from langgraph_persistence.controller.status.findings import Findings, cause
+from langgraph_persistence.controller.status.reasons import ROUTINE, STALLING
+from langgraph_persistence.spec.reports import Reason
 from langgraph_persistence.spec.status import Cause, Condition, Status
 
-_READY = cause(Why.POLICY_IN_FORCE, "The database answers, and the policy is in force.")
+_READY = cause(Reason.POLICY_IN_FORCE, "The database answers, and the policy is in force.")
 
 
 def summarize(status: Status, generation: int, findings: Findings) -> None:
-    verdicts = _readiness(findings.obstacles) | {
-        "ThreadsExpiring": expiry.judge("threads", status, findings.now),
-        "StoreExpiring": expiry.judge("store", status, findings.now),
+    values = _readiness(findings.blockers) | {
+        "ThreadsExpiring": expiry.condition_value("threads", status, findings.now),
+        "StoreExpiring": expiry.condition_value("store", status, findings.now),
     }
     since = {(old.type, old.status): old.last_transition_time for old in status.conditions}
     status.conditions = [
         Condition(
             type=kind,
             status=holds,
-            reason=why.reason,
-            message=why.message,
+            reason=reported.reason,
+            message=reported.message,
             observed_generation=generation,
             last_transition_time=since.get((kind, holds), findings.now),
         )
-        for kind, (holds, why) in verdicts.items()
+        for kind, (holds, reported) in values.items()
     ]
     status.observed_generation = generation
     sweepers = (status.threads, status.store)
@@ -37,7 +38,7 @@ def summarize(status: Status, generation: int, findings: Findings) -> None:
     status.backlog = sum(backlogs) if backlogs else None
 
 
-def news(before: list[Condition], after: list[Condition]) -> list[tuple[str, Cause]]:
+def new_events(before: list[Condition], after: list[Condition]) -> list[tuple[str, Cause]]:
     """The events to post, with their type: one when a reason appears, and none while it lasts."""
     known = {(old.type, old.reason) for old in before}
     events: list[tuple[str, Cause]] = []
@@ -46,16 +47,19 @@ def news(before: list[Condition], after: list[Condition]) -> list[tuple[str, Cau
             continue
         if (condition.type, condition.status) == ("Ready", "True"):
             events.append(("Normal", condition))
-        elif condition.status == "False" and condition.reason not in {*ROUTINE, *expiry.CHOSEN}:
+        elif condition.status == "False" and condition.reason not in {
+            *ROUTINE,
+            *expiry.USER_CHOICES,
+        }:
             events.append(("Warning", condition))
     return events
 
 
-def _readiness(obstacles: list[Cause]) -> dict[str, expiry.Verdict]:
-    if not obstacles:
+def _readiness(blockers: list[Cause]) -> dict[str, expiry.ConditionValue]:
+    if not blockers:
         return {"Ready": ("True", _READY)}
-    worst = min(obstacles, key=lambda each: (each.reason not in STALLING, each.reason in ROUTINE))
+    worst = min(blockers, key=lambda each: (each.reason not in STALLING, each.reason in ROUTINE))
     if worst.reason in STALLING:
         return {"Ready": ("False", worst), "Stalled": ("True", worst)}
-    progress = Why.PROGRESSING if worst.reason in ROUTINE else Why.PROGRESSING_WITH_RETRY
+    progress = Reason.PROGRESSING if worst.reason in ROUTINE else Reason.PROGRESSING_WITH_RETRY
     return {"Ready": ("False", worst), "Reconciling": ("True", cause(progress, worst.message))}

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from pydantic_core import from_json, to_json
 
-from langgraph_persistence.controller import drift, kinds
-from langgraph_persistence.controller.kinds import Kind
+from langgraph_persistence.controller.kube import drift, kinds
+from langgraph_persistence.controller.kube.kinds import Kind
 from langgraph_persistence.manifests.meta import Object
 from langgraph_persistence.spec import names
 
@@ -20,7 +20,7 @@ _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _VOLATILE = ("resourceVersion", "managedFields")
 
 
-class Key(NamedTuple):
+class ResourceKey(NamedTuple):
     """A resource."""
 
     namespace: str
@@ -28,30 +28,30 @@ class Key(NamedTuple):
 
 
 @dataclass(slots=True)
-class Seen:
+class CachedObject:
     kind: Kind
     name: str
     uid: str
     version: int
-    owner: Key
+    owner: ResourceKey
     component: str
     deleting: bool
     edited: bool
     """Whether another field manager owns some of its spec or data."""
-    content: bytes
-    state: bytes
-    settled: int | None = None
+    body_json: bytes
+    status_json: bytes
+    last_comparison: int | None = None
     """Remembers a comparison with the desired object that found nothing to write."""
 
     @property
     def body(self) -> Object:
         """The object without its status."""
-        body: Object = from_json(self.content)
+        body: Object = from_json(self.body_json)
         return body
 
     @property
     def status(self) -> Object:
-        status: Object = from_json(self.state)
+        status: Object = from_json(self.status_json)
         return status
 
     @property
@@ -63,7 +63,7 @@ class Seen:
         return value
 
 
-def condense(kind: Kind, body: Object) -> Seen | None:
+def to_cached(kind: Kind, body: Object) -> CachedObject | None:
     """None for an object that has nothing to do with any resource."""
     meta = body["metadata"]
     labels = meta.get("labels", {})
@@ -75,22 +75,22 @@ def condense(kind: Kind, body: Object) -> Seen | None:
         owner, component = labels[names.USES_LABEL], WORKLOAD
     else:
         return None
-    content, status = _essentials(kind, component, body)
-    return Seen(
+    content, status = _needed_fields(kind, component, body)
+    return CachedObject(
         kind=kind,
         name=meta["name"],
         uid=meta["uid"],
         version=int(meta["resourceVersion"]),
-        owner=Key(meta["namespace"], owner),
+        owner=ResourceKey(meta["namespace"], owner),
         component=component,
         deleting="deletionTimestamp" in meta,
         edited=drift.was_edited(body),
-        content=to_json(content),
-        state=to_json(status),
+        body_json=to_json(content),
+        status_json=to_json(status),
     )
 
 
-def _essentials(kind: Kind, component: str, body: Object) -> tuple[Object, Object]:
+def _needed_fields(kind: Kind, component: str, body: Object) -> tuple[Object, Object]:
     meta, status = body["metadata"], body.get("status", {})
     if kind is kinds.POD:
         containers = [

@@ -3,67 +3,66 @@
 from datetime import datetime, timedelta
 from typing import Literal
 
-from langgraph_persistence.controller.findings import cause
-from langgraph_persistence.controller.reasons import Why
-from langgraph_persistence.spec.reports import Stop, Target
+from langgraph_persistence.controller.status.findings import cause
+from langgraph_persistence.spec.reports import Reason, Stop, Target
 from langgraph_persistence.spec.status import Cause, Status, SweeperStatus
 
-Verdict = tuple[Literal["True", "False", "Unknown"], Cause]
+ConditionValue = tuple[Literal["True", "False", "Unknown"], Cause]
 
 GROWING_AFTER_SWEEPS = 3
 
-CHOSEN = {
-    "NotConfigured": "Nothing is swept, because the spec has no {block} block.",
-    "NoSweepInterval": "The store is not swept. Set store.ttl.sweep_interval_minutes.",
-    "Suspended": "Sweeps are stopped until spec.suspend is false.",
-    "DryRun": "Sweeps delete nothing until spec.retention.dryRun is false. "
+USER_CHOICES = {
+    Reason.NOT_CONFIGURED: "Nothing is swept, because the spec has no {block} block.",
+    Reason.NO_SWEEP_INTERVAL: "The store is not swept. Set store.ttl.sweep_interval_minutes.",
+    Reason.SUSPENDED: "Sweeps are stopped until spec.suspend is false.",
+    Reason.DRY_RUN: "Sweeps delete nothing until spec.retention.dryRun is false. "
     "The backlog is what would go.",
 }
 """Reasons that are the user's own choice, and so no cause for a warning."""
 
 
-def judge(target: Target, status: Status, now: datetime) -> Verdict:
+def condition_value(target: Target, status: Status, now: datetime) -> ConditionValue:
     state = status.sweeper(target)
     sweeping = state.mode in ("Active", "DryRun")
-    if sweeping and (fault := _fault(state, now)):
-        return "False", fault
+    if sweeping and (problem := _problem(state, now)):
+        return "False", problem
     if state.mode != "Active":
         block = "checkpointer.ttl" if target == "threads" else "store.ttl"
-        return "False", cause(state.mode, CHOSEN[state.mode].format(block=block))
+        return "False", cause(state.mode, USER_CHOICES[Reason(state.mode)].format(block=block))
     if status.policy.installed is None:
         return "Unknown", cause(
-            Why.AWAITING_POLICY, "Nothing is swept until the resource is ready."
+            Reason.AWAITING_POLICY, "Nothing is swept until the resource is ready."
         )
-    if concerns := _concerns(target, state):
-        return "False", cause(concerns[0].reason, " ".join(each.message for each in concerns))
+    if warnings := _warnings(target, state):
+        return "False", cause(warnings[0].reason, " ".join(each.message for each in warnings))
     if state.last_run is None:
         message = f'The first sweep runs on the schedule "{state.schedule}", in UTC.'
-        return "Unknown", cause(Why.AWAITING_FIRST_SWEEP, message)
+        return "Unknown", cause(Reason.AWAITING_FIRST_SWEEP, message)
     if state.last_run.stopped == Stop.NO_TABLES:
         return "Unknown", cause(
-            Why.NO_TABLES,
+            Reason.NO_TABLES,
             "The last sweep found no tables. If the application has run its setup(), check that it "
             "uses this database and schema.",
         )
-    return "True", cause(Why.SWEPT, _summary(target, status))
+    return "True", cause(Reason.SWEPT, _summary(target, status))
 
 
-def _fault(state: SweeperStatus, now: datetime) -> Cause | None:
+def _problem(state: SweeperStatus, now: datetime) -> Cause | None:
     if state.last_run and (failure := state.last_run.failure):
         return cause(
-            Why.SWEEP_FAILED, f"The last sweep failed. {failure.reason}: {failure.message}"
+            Reason.SWEEP_FAILED, f"The last sweep failed. {failure.reason}: {failure.message}"
         )
     since = max(filter(None, (state.last_success_time, state.scheduled_since)), default=now)
     if now - since > timedelta(seconds=state.overdue_after_seconds or 0):
         return cause(
-            Why.SWEEP_OVERDUE,
+            Reason.SWEEP_OVERDUE,
             f"No sweep has succeeded since {since:%Y-%m-%d %H:%M} UTC. Check the Ready condition, "
             "and `kubectl get events` for why the CronJob's pods don't run.",
         )
     return None
 
 
-def _concerns(target: Target, state: SweeperStatus) -> list[Cause]:
+def _warnings(target: Target, state: SweeperStatus) -> list[Cause]:
     if state.backlog_growth < GROWING_AFTER_SWEEPS:
         return state.warnings
     limit = ", raise sweep_limit" if target == "threads" else ""
@@ -71,7 +70,7 @@ def _concerns(target: Target, state: SweeperStatus) -> list[Cause]:
         f"More expires than the sweeps remove, and {state.backlog} are waiting. Shorten "
         f"sweep_interval_minutes{limit} or raise spec.sweeper.timeBudgetSeconds."
     )
-    return [cause(Why.BACKLOG_GROWING, message), *state.warnings]
+    return [cause(Reason.BACKLOG_GROWING, message), *state.warnings]
 
 
 def _summary(target: Target, status: Status) -> str:

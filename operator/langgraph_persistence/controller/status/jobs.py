@@ -6,11 +6,11 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from langgraph_persistence.controller import kinds, pods
-from langgraph_persistence.controller.children import Children
-from langgraph_persistence.controller.findings import cause
-from langgraph_persistence.controller.reasons import Why
-from langgraph_persistence.controller.seen import Seen, condense
+from langgraph_persistence.controller.kube import kinds
+from langgraph_persistence.controller.kube.cached_object import CachedObject, to_cached
+from langgraph_persistence.controller.kube.children import Children
+from langgraph_persistence.controller.status import pods
+from langgraph_persistence.controller.status.findings import cause
 from langgraph_persistence.manifests.job import CONTAINER, REVISION_ANNOTATION
 from langgraph_persistence.manifests.meta import Object
 from langgraph_persistence.spec.reports import Failure, Reason, Report
@@ -35,51 +35,51 @@ class Outcome:
             return None
 
 
-def revision(job: Seen) -> str | None:
+def revision(job: CachedObject) -> str | None:
     return job.template_annotation(REVISION_ANNOTATION)
 
 
-def created(job: Seen) -> datetime:
+def created(job: CachedObject) -> datetime:
     return datetime.fromisoformat(job.body["metadata"]["creationTimestamp"])
 
 
-def verdict(job: Seen) -> Object | None:
+def final_condition(job: CachedObject) -> Object | None:
     return pods.condition(job, "Complete") or pods.condition(job, "Failed")
 
 
-def pods_of(job: Seen, children: Children) -> list[Seen]:
+def pods_of(job: CachedObject, children: Children) -> list[CachedObject]:
     candidates = children.all(kinds.POD, job.component)
     return [
         pod for pod in candidates if pod.body["metadata"]["labels"].get(_JOB_UID_LABEL) == job.uid
     ]
 
 
-async def outcome(job: Seen, children: Children) -> Outcome | None:
+async def outcome(job: CachedObject, children: Children) -> Outcome | None:
     """None while it runs. Our container's end counts, even if a sidecar keeps the Job open."""
-    if reported := _reported(pods_of(job, children)):
+    if reported := _outcome_from_pods(pods_of(job, children)):
         return reported
-    if not (ending := verdict(job)):
+    if not (final := final_condition(job)):
         return None
     # The watch on Jobs may be ahead of the watch on pods.
     listing = await children.api.get(
         kinds.POD.path(job.owner.namespace), labelSelector=f"{_JOB_UID_LABEL}={job.uid}"
     )
     items = listing["items"] if listing else []
-    fresh = [pod for body in items if (pod := condense(kinds.POD, body))]
-    if reported := _reported(fresh):
+    fresh = [pod for body in items if (pod := to_cached(kinds.POD, body))]
+    if reported := _outcome_from_pods(fresh):
         return reported
-    finished = datetime.fromisoformat(ending["lastTransitionTime"])
-    if ending["type"] == "Complete":
+    finished = datetime.fromisoformat(final["lastTransitionTime"])
+    if final["type"] == "Complete":
         return Outcome(finished)
-    return Outcome(finished, cause(Why.JOB_FAILED, _describe_failure(job, ending, fresh)))
+    return Outcome(finished, cause(Reason.JOB_FAILED, _describe_failure(job, final, fresh)))
 
 
-def _terminations(candidates: list[Seen]) -> list[tuple[Seen, Object]]:
+def _terminations(candidates: list[CachedObject]) -> list[tuple[CachedObject, Object]]:
     states = ((pod, pods.container(pod, CONTAINER).get("state", {})) for pod in candidates)
     return [(pod, state["terminated"]) for pod, state in states if "terminated" in state]
 
 
-def _reported(candidates: list[Seen]) -> Outcome | None:
+def _outcome_from_pods(candidates: list[CachedObject]) -> Outcome | None:
     for _, terminated in _terminations(candidates):
         if not terminated.get("finishedAt"):
             continue  # The kubelet lost track of the container.
@@ -93,12 +93,12 @@ def _reported(candidates: list[Seen]) -> Outcome | None:
     return None
 
 
-def _describe_failure(job: Seen, ending: Object, candidates: list[Seen]) -> str:
-    if ending.get("reason") == "DeadlineExceeded":
+def _describe_failure(job: CachedObject, final: Object, candidates: list[CachedObject]) -> str:
+    if final.get("reason") == "DeadlineExceeded":
         return (
             f"Job {job.name} reached its deadline. If its pod never started, "
-            "`kubectl get events` says why."
+            "`kubectl get events` says reported."
         )
     for pod, terminated in _terminations(candidates):
         return pods.describe_exit(pod, terminated, "spec.sweeper.resources")
-    return f"Job {job.name} failed, and its pod is gone: {ending.get('message')}"
+    return f"Job {job.name} failed, and its pod is gone: {final.get('message')}"

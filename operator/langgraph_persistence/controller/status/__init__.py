@@ -1,0 +1,1 @@
+"""What the controller reports: conditions, events and metrics, read from Jobs and pods."""
