@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from devkit import tools
-from devkit.processes import Command, run
+from devkit.processes import Command, run, wait_until
 
 Object = dict[str, Any]
 
@@ -53,3 +53,12 @@ class Cluster:
 
     def list(self, *args: str) -> list[Object]:
         return list(json.loads(self.kubectl("get", *args, "-o", "json"))["items"])
+
+    def wait_for_crds(self) -> None:
+        """Not `kubectl wait`, which fails on a CRD that is too new to have any condition."""
+
+        def established(crd: Object) -> bool:
+            conditions = crd["status"].get("conditions") or []
+            return ("Established", "True") in {(c["type"], c["status"]) for c in conditions}
+
+        wait_until(lambda: all(map(established, self.list("crd"))), "the CRDs to be established")

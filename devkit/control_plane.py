@@ -33,11 +33,13 @@ class ControlPlane(Cluster):
         self,
         *,
         audit: bool = False,
+        mutating_policies: bool = False,
         controller_args: Sequence[str] = (),
         address: str = LOOPBACK,
         directory: Path | None = None,
     ) -> None:
         self._audit = audit
+        self._mutating_policies = mutating_policies
         self._controller_args = controller_args
         self._address = address
         self._given_directory = directory
@@ -144,6 +146,11 @@ class ControlPlane(Cluster):
             f"--kubelet-client-key={files}/admin.pem",
             "--kubelet-preferred-address-types=InternalIP",
         ]
+        if self._mutating_policies:
+            args += [
+                "--feature-gates=MutatingAdmissionPolicy=true",
+                "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
+            ]
         if self._address == LOOPBACK:
             # The `kubernetes` Service can't have a loopback address as its endpoint.
             args.append("--endpoint-reconciler-type=none")

@@ -1,7 +1,8 @@
 """Stands in for a kubelet where there is no node, for the pods of Jobs only.
 
 It runs them as local processes and reports their status. Kubernetes' own Job and CronJob
-controllers do the rest: schedules, retries, deadlines and clean-up.
+controllers do the rest: schedules, retries, deadlines and clean-up. Any container after the
+first is taken for a sidecar: it is not run, and is reported as running for ever.
 """
 
 import json
@@ -29,7 +30,8 @@ UNFINISHED_JOB_PODS = {
 class JobRunner:
     """Runs the Job pods of one namespace, or of all, while the context lasts.
 
-    `overrides` gives variables that replace a pod's own, such as a reachable `POSTGRES_URI`.
+    `overrides` gives variables that replace a pod's own, such as a reachable `POSTGRES_URI`, and
+    `files` gives local files that stand for those of the image.
     """
 
     def __init__(
@@ -37,10 +39,12 @@ class JobRunner:
         cluster: ControlPlane,
         namespace: str | None = None,
         overrides: Callable[[Object], Mapping[str, str]] = lambda pod: {},
+        files: Mapping[str, Path] | None = None,
     ) -> None:
         self._api = cluster.authority.client("admin")
         self._pods_url = f"/api/v1/namespaces/{namespace}/pods" if namespace else "/api/v1/pods"
         self._overrides = overrides
+        self._files = files or {}
         self._running: dict[str, LocalPod] = {}
         self._reported: dict[str, Object] = {}
         self._stopping = threading.Event()
@@ -89,7 +93,9 @@ class JobRunner:
             directory = self._directory / f"{meta['namespace']}.{meta['name']}"
             lookup = partial(self._lookup, meta["namespace"])
             try:
-                self._running[uid] = LocalPod(pod, lookup, directory, self._overrides(pod))
+                self._running[uid] = LocalPod(
+                    pod, lookup, directory, self._overrides(pod), self._files
+                )
             except NotStartableError as error:
                 return error.state
         elif "deletionTimestamp" in meta:
@@ -101,24 +107,27 @@ class JobRunner:
         return None if response.status_code == 404 else response.raise_for_status().json()
 
     def _report(self, pod: Object, state: Object) -> None:
-        meta, [container] = pod["metadata"], pod["spec"]["containers"]
-        if "terminated" in state:
+        meta, [main, *sidecars] = pod["metadata"], pod["spec"]["containers"]
+        if "terminated" in state and not sidecars:
             phase = "Failed" if state["terminated"]["exitCode"] else "Succeeded"
         else:
-            phase = "Running" if "running" in state else "Pending"
-        container_status = {
-            "name": container["name"],
-            "image": container["image"],
-            "imageID": "",
-            "ready": phase == "Running",
-            "restartCount": 0,
-            "state": state,
-        }
+            phase = "Pending" if "waiting" in state else "Running"
+        states = [(main, state), *((sidecar, {"running": {}}) for sidecar in sidecars)]
         status = {
             "phase": phase,
             "startTime": meta["creationTimestamp"],
             "conditions": [{"type": "PodScheduled", "status": "True"}],
-            "containerStatuses": [container_status],
+            "containerStatuses": [
+                {
+                    "name": container["name"],
+                    "image": container["image"],
+                    "imageID": "",
+                    "ready": "running" in its_state,
+                    "restartCount": 0,
+                    "state": its_state,
+                }
+                for container, its_state in states
+            ],
         }
         self._api.patch(
             f"/api/v1/namespaces/{meta['namespace']}/pods/{meta['name']}/status",

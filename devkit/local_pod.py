@@ -1,4 +1,4 @@
-"""One pod's container as a local process: what a kubelet would give it, without an image."""
+"""A pod's first container as a local process: what a kubelet would give it, without an image."""
 
 import base64
 import os
@@ -31,14 +31,19 @@ def _now() -> str:
 
 class LocalPod:
     def __init__(
-        self, pod: Object, lookup: Lookup, directory: Path, overrides: Mapping[str, str]
+        self,
+        pod: Object,
+        lookup: Lookup,
+        directory: Path,
+        overrides: Mapping[str, str],
+        files: Mapping[str, Path],
     ) -> None:
-        [container] = pod["spec"]["containers"]
+        container = pod["spec"]["containers"][0]
         self._lookup = lookup
         self._namespace = pod["metadata"]["namespace"]
         self._fall_back_to_log = container["terminationMessagePolicy"] == "FallbackToLogsOnError"
         self._message = directory / "termination-log"
-        self._paths = {container["terminationMessagePath"]: self._message}
+        self._paths = {container["terminationMessagePath"]: self._message, **files}
         directory.mkdir(exist_ok=True)
         volumes = {volume["name"]: volume for volume in pod["spec"].get("volumes", [])}
         for mount in container.get("volumeMounts", []):
@@ -50,13 +55,15 @@ class LocalPod:
         self._message.touch()
         self._started = _now()
         self.daemon = Daemon(
-            [self._relocate(word) for word in command],
+            [self._expand(word) for word in command],
             directory / "log",
             env={**env, **overrides},
             cwd=directory,
         )
 
-    def _relocate(self, text: str) -> str:
+    def _expand(self, text: str) -> str:
+        """Undo Kubernetes' escape of `$`, and turn a path in the container into the local one."""
+        text = text.replace("$$", "$")
         for inside, here in self._paths.items():
             if Path(text).is_relative_to(inside):
                 return str(here / Path(text).relative_to(inside))
@@ -85,7 +92,7 @@ class LocalPod:
 
     def _resolve(self, variable: Object) -> dict[str, str]:
         if "valueFrom" not in variable:
-            return {variable["name"]: self._relocate(variable.get("value", "").replace("$$", "$"))}
+            return {variable["name"]: self._expand(variable.get("value", ""))}
         [(source, reference)] = variable["valueFrom"].items()
         kind = {"secretKeyRef": "Secret", "configMapKeyRef": "ConfigMap"}[source]
         name, key = reference["name"], reference["key"]

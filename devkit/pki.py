@@ -12,7 +12,7 @@ class Authority:
     def __init__(self, directory: Path, server: str) -> None:
         self._ca = trustme.CA()
         self._directory = directory
-        self._server = server
+        self.server = server
         self.certificate = directory / "ca.pem"
         self._ca.cert_pem.write_to_path(self.certificate)
 
@@ -33,10 +33,10 @@ class Authority:
         """An HTTP client of the API server, with the rights of an earlier `login`."""
         tls = ssl.create_default_context(cafile=self.certificate)
         tls.load_cert_chain(self._directory / f"{name}.pem")
-        return httpx.Client(base_url=self._server, verify=tls, trust_env=False, timeout=30)
+        return httpx.Client(base_url=self.server, verify=tls, trust_env=False, timeout=30)
 
     def kubeconfig(self, name: str, credentials: dict[str, str]) -> Path:
-        cluster = {"server": self._server, "certificate-authority": str(self.certificate)}
+        cluster = {"server": self.server, "certificate-authority": str(self.certificate)}
         context = {"cluster": "throwaway", "user": name, "namespace": "default"}
         config = {
             "apiVersion": "v1",

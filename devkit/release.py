@@ -29,7 +29,7 @@ def install(
     create_namespace(cluster, NAMESPACE)
     values = f"--set-string=image.repository={repository},image.tag={tag}"
     cluster.helm("upgrade", "--install", NAME, chart, "-n", NAMESPACE, values, *args)
-    cluster.kubectl("wait", "--for=condition=Established", CRD)
+    cluster.wait_for_crds()
 
 
 def uninstall(cluster: Cluster) -> None:

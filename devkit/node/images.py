@@ -23,6 +23,8 @@ OPERATOR = "localhost/langgraph-persistence-operator:e2e"
 UPGRADED_OPERATOR = f"{OPERATOR}-next"
 AGENT = "localhost/agent:e2e"
 POSTGRES = {version: f"localhost/postgres:{version}" for version in (17, 18)}
+UNVERSIONED = {17: "localhost/database:previous", 18: "localhost/database:current"}
+"""The same images, under tags that show no version."""
 FOR_TESTS = {
     "E2E_OPERATOR_IMAGE": OPERATOR,
     "E2E_UPGRADED_OPERATOR_IMAGE": UPGRADED_OPERATOR,
@@ -55,9 +57,9 @@ def build_base() -> None:
     targets = ["apt-get", "indextargets", "--format=$(REPO_URI)", f"Release: {suite}"]
     mirror = run([*targets, "Created-By: Packages"]).split()[0]
     files = STORE / "base.tar"
-    # initdb refuses a uid with no passwd entry, and the official image's is 999.
+    # As in the official PostgreSQL image: an account with uid 999, and nss_wrapper for any other.
     account = "echo postgres:x:999:999::/var/lib/postgresql:/bin/sh >>$1/etc/passwd"
-    contents = ["--variant=essential", "--include=python3-venv,ca-certificates"]
+    contents = ["--variant=essential", "--include=python3-venv,ca-certificates,libnss-wrapper"]
     run(["mmdebstrap", *contents, f"--customize-hook={account}", suite, files, mirror])
     derive(BASE, "scratch", "--env=PATH=/usr/sbin:/usr/bin:/sbin:/bin", add=(files, "/"))
     files.unlink()

@@ -22,6 +22,8 @@ def start_containerd(state: Path) -> None:
         run([*ctr, "images", "import", archive])
         archive.unlink()
     run([*ctr, "images", "tag", images.OPERATOR, images.UPGRADED_OPERATOR])
+    for version, other_name in images.UNVERSIONED.items():
+        run([*ctr, "images", "tag", images.POSTGRES[version], other_name])
 
 
 def start_node(cluster: ControlPlane, state: Path) -> None:
@@ -57,8 +59,9 @@ def main(state: Path, command: list[str]) -> int:
     print("Starting the cluster", file=sys.stderr)
     run([Path(__file__).with_name("isolate.sh"), state, NAME, ADDRESS, SERVICE_RANGE])
     start_containerd(state)
-    (state / "control-plane").mkdir()
-    with ControlPlane(address=ADDRESS, directory=state / "control-plane") as cluster:
+    directory = state / "control-plane"
+    directory.mkdir()
+    with ControlPlane(address=ADDRESS, directory=directory, mutating_policies=True) as cluster:
         start_node(cluster, state)
         given = {"E2E_KUBECONFIG": str(cluster.kubeconfig), **images.FOR_TESTS}
         return subprocess.call(command, env={**cluster.env, **given})

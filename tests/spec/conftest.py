@@ -11,5 +11,5 @@ def served():
     """Not the shared control plane, where another test may install the CRD in its own way."""
     with ControlPlane() as cluster:
         cluster.kubectl("apply", "--server-side", "-f", CRD)
-        cluster.kubectl("wait", "--for=condition=Established", "-f", CRD)
+        cluster.wait_for_crds()
         yield cluster
