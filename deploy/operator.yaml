@@ -37,31 +37,24 @@ spec:
   - additionalPrinterColumns:
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
-      priority: 0
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
-      priority: 0
       type: string
     - jsonPath: .status.conditions[?(@.type=="ThreadsExpiring")].reason
       name: Threads
-      priority: 0
       type: string
     - jsonPath: .status.conditions[?(@.type=="StoreExpiring")].reason
       name: Store
-      priority: 0
       type: string
     - jsonPath: .status.lastSweepTime
       name: Last sweep
-      priority: 0
       type: date
     - jsonPath: .status.backlog
       name: Backlog
-      priority: 0
       type: integer
     - jsonPath: .metadata.creationTimestamp
       name: Age
-      priority: 0
       type: date
     - jsonPath: .spec.checkpointer.ttl.default_ttl
       name: Thread TTL
@@ -105,8 +98,15 @@ spec:
                         exclusiveMinimum: true
                         maximum: 525600000
                         minimum: 0
+                        not:
+                          maxLength: 0
+                          maximum: 0
+                          minLength: 1
+                          minimum: 1
                         nullable: true
-                        type: number
+                        pattern: a number of minutes, with no unit and no quotes (30
+                          days = 43200)
+                        x-kubernetes-preserve-unknown-fields: true
                       strategy:
                         description: '`delete` removes the whole thread. `keep_latest`
                           removes all but its latest state. Default: `delete`.'
@@ -119,8 +119,16 @@ spec:
                         exclusiveMinimum: true
                         maximum: 525600000
                         minimum: 0
+                        multipleOf: 1
+                        not:
+                          maxLength: 0
+                          maximum: 0
+                          minLength: 1
+                          minimum: 1
                         nullable: true
-                        type: integer
+                        pattern: a whole number of minutes, with no unit and no quotes
+                          (30 days = 43200)
+                        x-kubernetes-preserve-unknown-fields: true
                       sweep_limit:
                         description: Most threads that one sweep handles. If omitted,
                           only the time budget limits it.
@@ -128,6 +136,7 @@ spec:
                         maximum: 2147483647
                         minimum: 0
                         nullable: true
+                        pattern: a whole number, with no quotes
                         type: integer
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
@@ -143,7 +152,7 @@ spec:
                     properties:
                       caSecretRef:
                         description: 'A CA to verify the server against: `verify-full`,
-                          unless the URI says `verify-ca`.'
+                          unless the mode is `verify-ca`.'
                         nullable: true
                         properties:
                           key:
@@ -162,6 +171,28 @@ spec:
                         - name
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
+                      database:
+                        description: The database, if `secretRef.keys` lacks it. If
+                          both omit it, the role's name.
+                        maxLength: 63
+                        nullable: true
+                        pattern: ^[^\x00-\x1f]+$
+                        type: string
+                      host:
+                        description: The server's name or address, if `secretRef.keys`
+                          lacks it.
+                        maxLength: 1024
+                        nullable: true
+                        pattern: ^[-._:,a-zA-Z0-9]+$
+                        type: string
+                      port:
+                        description: Its port, if `secretRef.keys` lacks it. If both
+                          omit it, 5432.
+                        maximum: 65535
+                        minimum: 1
+                        nullable: true
+                        pattern: a whole number, with no quotes
+                        type: integer
                       schema:
                         description: The schema of LangGraph's tables. If omitted, the
                           connection's own, which is `public` unless the URI or the
@@ -171,15 +202,54 @@ spec:
                         pattern: ^[^\x00-\x1f]+$
                         type: string
                       secretRef:
-                        description: Where the connection URI is.
+                        description: Where the connection settings are.
                         properties:
                           key:
-                            description: 'The key that holds the `postgresql://` URI.
-                              Default: `uri`.'
+                            description: The key that holds a `postgresql://` URI or
+                              a `key=value` connection string. If omitted, `uri`.
                             maxLength: 253
                             nullable: true
                             pattern: ^[-._a-zA-Z0-9]+$
                             type: string
+                          keys:
+                            description: In place of `key`, for a Secret that has one
+                              key for each part of the connection.
+                            nullable: true
+                            properties:
+                              database:
+                                description: The key that holds the database's name.
+                                maxLength: 253
+                                nullable: true
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              host:
+                                description: The key that holds the server's name or
+                                  address.
+                                maxLength: 253
+                                nullable: true
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              password:
+                                description: The key that holds the role's password,
+                                  not encoded.
+                                maxLength: 253
+                                nullable: true
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              port:
+                                description: The key that holds its port.
+                                maxLength: 253
+                                nullable: true
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              user:
+                                description: The key that holds the role's name.
+                                maxLength: 253
+                                nullable: true
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
                           name:
                             description: A Secret in the resource's namespace.
                             maxLength: 253
@@ -189,19 +259,60 @@ spec:
                         - name
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
+                      sslMode:
+                        description: PostgreSQL's `sslmode`, with `secretRef.keys`.
+                          If omitted, `prefer`.
+                        nullable: true
+                        pattern: ^(disable|prefer|require|verify-ca|verify-full)$
+                        type: string
+                      systemCa:
+                        description: 'Whether to verify the server in that way against
+                          the CA store of the operator''s image. Default: `false`.'
+                        nullable: true
+                        pattern: true or false, with no quotes
+                        type: boolean
+                      user:
+                        description: The role, if `secretRef.keys` lacks it.
+                        maxLength: 63
+                        nullable: true
+                        pattern: ^[^\x00-\x1f]+$
+                        type: string
                     required:
                     - secretRef
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
+                    x-kubernetes-validations:
+                    - message: in secretRef, set key or keys, not both
+                      rule: '!(has(self.secretRef.keys) && has(self.secretRef.key))'
+                    - message: host, port, user, database and sslMode need secretRef.keys;
+                        a URI has its own
+                      rule: '!(!has(self.secretRef.keys) && (has(self.host) || has(self.port)
+                        || has(self.user) || has(self.database) || has(self.sslMode)))'
+                    - message: with secretRef.keys, set host or secretRef.keys.host
+                      rule: '!(has(self.secretRef.keys) && !has(self.secretRef.keys.host)
+                        && !has(self.host))'
+                    - message: 'set host in one place only: here, or in secretRef.keys'
+                      rule: '!(has(self.host) && has(self.secretRef.keys) && has(self.secretRef.keys.host))'
+                    - message: 'set port in one place only: here, or in secretRef.keys'
+                      rule: '!(has(self.port) && has(self.secretRef.keys) && has(self.secretRef.keys.port))'
+                    - message: 'set user in one place only: here, or in secretRef.keys'
+                      rule: '!(has(self.user) && has(self.secretRef.keys) && has(self.secretRef.keys.user))'
+                    - message: 'set database in one place only: here, or in secretRef.keys'
+                      rule: '!(has(self.database) && has(self.secretRef.keys) && has(self.secretRef.keys.database))'
+                    - message: set caSecretRef or systemCa, not both
+                      rule: '!(has(self.caSecretRef) && (has(self.systemCa) && self.systemCa))'
+                    - message: this sslMode needs caSecretRef or systemCa
+                      rule: '!(has(self.sslMode) && self.sslMode.startsWith(''verify'')
+                        && !has(self.caSecretRef) && !(has(self.systemCa) && self.systemCa))'
                   managed:
                     description: One PostgreSQL pod with pgvector on one volume, run
                       by the operator. This is the default.
                     nullable: true
                     properties:
                       image:
-                        description: An image with PostgreSQL 15 or later and pgvector,
-                          whose user has uid 999. If omitted, the operator's default
-                          at the time when the volume was made.
+                        description: An image with PostgreSQL 15 or later and pgvector.
+                          Its major version can't change. If omitted, the operator's
+                          default, followed within the major version at each restart.
                         maxLength: 512
                         nullable: true
                         pattern: ^[a-zA-Z0-9][-._:/@a-zA-Z0-9]*$
@@ -231,6 +342,7 @@ spec:
                             description: 'Whether a NetworkPolicy limits who can connect.
                               Default: `true`.'
                             nullable: true
+                            pattern: true or false, with no quotes
                             type: boolean
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
@@ -391,6 +503,7 @@ spec:
                                           description: How much this preference counts.
                                           maximum: 100
                                           minimum: 1
+                                          pattern: a whole number, with no quotes
                                           type: integer
                                       required:
                                       - weight
@@ -488,6 +601,7 @@ spec:
                                   maximum: 2147483647
                                   minimum: 0
                                   nullable: true
+                                  pattern: a whole number, with no quotes
                                   type: integer
                                 value:
                                   description: The taint's value.
@@ -500,6 +614,46 @@ spec:
                             type: array
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
+                      securityContext:
+                        description: User and group ids, for a cluster that requires
+                          certain ones and does not assign them.
+                        nullable: true
+                        properties:
+                          fsGroup:
+                            description: The group that owns the volumes. If omitted,
+                              the same as the user id.
+                            maximum: 2147483647
+                            minimum: 0
+                            nullable: true
+                            pattern: a whole number, with no quotes
+                            type: integer
+                          runAsGroup:
+                            description: The group id. If omitted, the same as the user
+                              id.
+                            maximum: 2147483647
+                            minimum: 0
+                            nullable: true
+                            pattern: a whole number, with no quotes
+                            type: integer
+                          runAsUser:
+                            description: The user id. If omitted, the cluster's choice
+                              where it assigns ids, or else 999 for the database and
+                              the image's user for Jobs. A volume's data stays with
+                              the user who made it.
+                            maximum: 2147483647
+                            minimum: 1
+                            nullable: true
+                            pattern: a whole number, with no quotes
+                            type: integer
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      serviceAccountName:
+                        description: The pods' ServiceAccount, as for a cloud or mesh
+                          identity. Its API token is not mounted.
+                        maxLength: 253
+                        nullable: true
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
                       storage:
                         description: The data volume, which outlives the resource.
                         nullable: true
@@ -534,6 +688,7 @@ spec:
                     description: 'Whether sweeps only report what is due. The database
                       then adds no expiry to items either. Default: `false`.'
                     nullable: true
+                    pattern: true or false, with no quotes
                     type: boolean
                   store:
                     description: How `store.ttl` applies to items that their application
@@ -544,11 +699,13 @@ spec:
                         description: 'Whether the database gives `default_ttl` to all
                           items written with no expiry. Default: `false`.'
                         nullable: true
+                        pattern: true or false, with no quotes
                         type: boolean
                       includeExisting:
                         description: 'Whether stored items with no expiry get `default_ttl`,
                           counted from when this is set. Default: `false`.'
                         nullable: true
+                        pattern: true or false, with no quotes
                         type: boolean
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
@@ -566,6 +723,7 @@ spec:
                         description: 'Whether threads that began before this policy
                           follow it too. This can delete them at once. Default: `false`.'
                         nullable: true
+                        pattern: true or false, with no quotes
                         type: boolean
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
@@ -585,17 +743,26 @@ spec:
                         exclusiveMinimum: true
                         maximum: 525600000
                         minimum: 0
+                        not:
+                          maxLength: 0
+                          maximum: 0
+                          minLength: 1
+                          minimum: 1
                         nullable: true
-                        type: number
+                        pattern: a number of minutes, with no unit and no quotes (30
+                          days = 43200)
+                        x-kubernetes-preserve-unknown-fields: true
                       omit_expired:
                         description: 'Whether the Python store hides expired items from
                           reads before they are swept. Default: `false`.'
                         nullable: true
+                        pattern: true or false, with no quotes
                         type: boolean
                       refresh_on_read:
                         description: 'Whether `get` and `search` restart an item''s
                           timer. If false, only `put` does. Default: `true`.'
                         nullable: true
+                        pattern: true or false, with no quotes
                         type: boolean
                       sweep_interval_minutes:
                         description: Longest wait between two sweeps, in whole minutes.
@@ -603,8 +770,16 @@ spec:
                         exclusiveMinimum: true
                         maximum: 525600000
                         minimum: 0
+                        multipleOf: 1
+                        not:
+                          maxLength: 0
+                          maximum: 0
+                          minLength: 1
+                          minimum: 1
                         nullable: true
-                        type: integer
+                        pattern: a whole number of minutes, with no unit and no quotes
+                          (30 days = 43200)
+                        x-kubernetes-preserve-unknown-fields: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                 type: object
@@ -613,6 +788,7 @@ spec:
                 description: 'Whether sweeps are stopped, running ones too. The database
                   keeps serving. Default: `false`.'
                 nullable: true
+                pattern: true or false, with no quotes
                 type: boolean
               sweeper:
                 description: The pods that sweep and that install the policy.
@@ -747,6 +923,7 @@ spec:
                                       description: How much this preference counts.
                                       maximum: 100
                                       minimum: 1
+                                      pattern: a whole number, with no quotes
                                       type: integer
                                   required:
                                   - weight
@@ -841,6 +1018,7 @@ spec:
                               maximum: 2147483647
                               minimum: 0
                               nullable: true
+                              pattern: a whole number, with no quotes
                               type: integer
                             value:
                               description: The taint's value.
@@ -853,6 +1031,46 @@ spec:
                         type: array
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
+                  securityContext:
+                    description: User and group ids, for a cluster that requires certain
+                      ones and does not assign them.
+                    nullable: true
+                    properties:
+                      fsGroup:
+                        description: The group that owns the volumes. If omitted, the
+                          same as the user id.
+                        maximum: 2147483647
+                        minimum: 0
+                        nullable: true
+                        pattern: a whole number, with no quotes
+                        type: integer
+                      runAsGroup:
+                        description: The group id. If omitted, the same as the user
+                          id.
+                        maximum: 2147483647
+                        minimum: 0
+                        nullable: true
+                        pattern: a whole number, with no quotes
+                        type: integer
+                      runAsUser:
+                        description: The user id. If omitted, the cluster's choice where
+                          it assigns ids, or else 999 for the database and the image's
+                          user for Jobs. A volume's data stays with the user who made
+                          it.
+                        maximum: 2147483647
+                        minimum: 1
+                        nullable: true
+                        pattern: a whole number, with no quotes
+                        type: integer
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  serviceAccountName:
+                    description: The pods' ServiceAccount, as for a cloud or mesh identity.
+                      Its API token is not mounted.
+                    maxLength: 253
+                    nullable: true
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
                   timeBudgetSeconds:
                     description: 'How long one sweep may work. What is left waits for
                       the next sweep. Default: `600`.'
@@ -860,6 +1078,7 @@ spec:
                     maximum: 86400
                     minimum: 0
                     nullable: true
+                    pattern: a whole number, with no quotes
                     type: integer
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
@@ -915,10 +1134,41 @@ spec:
                     description: The actual size of a managed database's volume.
                     type: string
                   image:
-                    description: The image of a managed database.
+                    description: The image of a managed database's pod.
                     type: string
+                  nextImage:
+                    description: The image that the pod gets at that restart, if it
+                      is another.
+                    type: string
+                  refusedImage:
+                    description: An image that failed its check, and so has not replaced
+                      the running one.
+                    properties:
+                      image:
+                        description: The image that the spec asks for.
+                        type: string
+                      message:
+                        description: The cause and the remedy.
+                        type: string
+                      reason:
+                        description: One word for tools.
+                        type: string
+                      time:
+                        description: When it was checked.
+                        format: date-time
+                        type: string
+                    required:
+                    - reason
+                    - message
+                    - image
+                    - time
+                    type: object
+                  restartPending:
+                    description: True when the operator has changes for that pod, which
+                      wait for its next restart.
+                    type: boolean
                   secretName:
-                    description: The Secret with the connection URI.
+                    description: The Secret with the connection settings.
                     type: string
                 required:
                 - secretName
@@ -983,8 +1233,8 @@ spec:
                     - time
                     type: object
                   intent:
-                    description: A digest of all that calls for a new installation when
-                      it changes.
+                    description: A digest of the inputs. When it changes, the policy
+                      is installed again.
                     type: string
                   lastHandledTakeOver:
                     description: The value of the take-over annotation that has been
@@ -1061,7 +1311,8 @@ spec:
                     format: date-time
                     type: string
                   mode:
-                    description: What the spec asks of this sweeper.
+                    description: What the spec asks of this sweeper. It is `Suspended`
+                      only once sweeps have stopped.
                     pattern: ^(Active|DryRun|Suspended|NotConfigured|NoSweepInterval)$
                     type: string
                   oldestOverdueSeconds:
@@ -1172,7 +1423,8 @@ spec:
                     format: date-time
                     type: string
                   mode:
-                    description: What the spec asks of this sweeper.
+                    description: What the spec asks of this sweeper. It is `Suspended`
+                      only once sweeps have stopped.
                     pattern: ^(Active|DryRun|Suspended|NotConfigured|NoSweepInterval)$
                     type: string
                   oldestOverdueSeconds:
@@ -1280,9 +1532,10 @@ rules:
   - apiGroups: [apps]
     resources: [deployments]
     verbs: [list, watch, patch]
+  # To report, and to read why a pod was refused.
   - apiGroups: [""]
     resources: [events]
-    verbs: [create]
+    verbs: [create, list]
 ---
 # Source: langgraph-persistence-operator/templates/user-roles.yaml
 apiVersion: rbac.authorization.k8s.io/v1

@@ -42,6 +42,8 @@ as soon as the policy is in force and sweeps are not suspended. |
 installation replace another owner's policy. |
 | `uses` (label) | a Deployment or StatefulSet | Names the resource. The workload restarts once \
 when `default_ttl`, `refresh_on_read` or `omit_expired` of the store changes. |
+| `store-settings` (label) | such a workload | Set by the operator, to record which settings its \
+pods have. |
 
 ## Children
 
@@ -51,6 +53,7 @@ For a resource named `agent`. A name that would be too long is shortened with a 
 |---|---|---|
 | ConfigMap | `agent-ttl` | Always. `LANGGRAPH_STORE` holds the store's settings as JSON. |
 | Job | `agent-policy-…` | For each generation, changed connection Secret and operator image. |
+| Job | `agent-image-check-…` | Before a managed database changes to another `image`. |
 | CronJob | `agent-sweep-threads` | With `checkpointer.ttl`. |
 | CronJob | `agent-sweep-store` | With `store.ttl.sweep_interval_minutes`. |
 | StatefulSet, Service, NetworkPolicy | `agent-postgres` | Managed. |
@@ -58,8 +61,9 @@ For a resource named `agent`. A name that would be too long is shortened with a 
 | Secret | `agent-app` | Managed. It outlives the resource. Keys: `uri`, `host`, `port`, `dbname`, \
 `username`, `password`. A new `password` restarts the database, which takes it. |
 
-Edits to a child's spec or data are undone; added labels and annotations stay. A sweep interval is
-rounded down to a divisor of the hour or the day: 90 minutes runs hourly, and a week runs daily.
+Edits to a child's spec or data are undone, [more slowly](install.md#shared-clusters) if they keep
+coming back. Added labels and annotations stay. A sweep interval is rounded down to a divisor of the
+hour or the day: 90 minutes runs hourly, and a week runs daily.
 """
 
 
@@ -91,7 +95,7 @@ def _tables(block: Schema, path: str, seen: list[tuple[Schema, str]]) -> Iterato
 
 def _type(field: Schema) -> str:
     choices = field.get("pattern", "").removeprefix("^(").removesuffix(")$").split("|")
-    if all(choice.isidentifier() for choice in choices):
+    if all(choice.replace("-", "_").isidentifier() for choice in choices):
         return ", ".join(f"`{choice}`" for choice in choices)
     if "items" in field:
         return "list"

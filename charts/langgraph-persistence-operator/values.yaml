@@ -12,7 +12,8 @@ image:
 # needs these Secrets too.
 imagePullSecrets: []
 
-# The image of new managed databases that name none. Existing databases keep theirs.
+# The image of managed databases that name none. An existing one takes it at its next restart, if
+# the tags show the same major version of PostgreSQL, as in pgvector:0.8.7-pg18.
 postgresImage: ""
 
 # Empty is the whole cluster. With names, the operator gets a Role in each and no ClusterRole.

@@ -14,7 +14,7 @@ from tests.controller.tenant import Tenant, condition
 def cluster():
     """Not the shared control plane: the operator would act on other tests' resources."""
     unthrottled = ["--kube-api-qps=500", "--kube-api-burst=500"]
-    with ControlPlane(audit=True, controller_args=unthrottled) as cluster:
+    with ControlPlane(audit=True, mutating_policies=True, controller_args=unthrottled) as cluster:
         release.install(cluster)
         yield cluster
 

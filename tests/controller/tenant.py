@@ -3,15 +3,24 @@
 import base64
 import copy
 import json
+import os
 import secrets
 from contextlib import ExitStack
 
+from psycopg.conninfo import conninfo_to_dict
+
+from devkit import admission
 from devkit.job_runner import JobRunner
+from devkit.postgres import programs
 from devkit.processes import wait_until
-from langgraph_persistence.controller.kube.kinds import WATCHED, Kind
+from langgraph_persistence.controller.kube.kinds import EVENT, WATCHED, Kind
 from langgraph_persistence.spec.resource import API_VERSION, KIND
 
-KINDS = {**WATCHED, "Event": Kind("Event", "", "events")}
+KINDS = {
+    **WATCHED,
+    "Event": EVENT,
+    "ResourceQuota": Kind("ResourceQuota", "", "resourcequotas"),
+}
 DAILY = 1440
 """Tests ask for their sweeps, and the schedule stays out of their way."""
 TTLS = {
@@ -19,6 +28,8 @@ TTLS = {
     "store": {"ttl": {"default_ttl": 60, "sweep_interval_minutes": DAILY}},
 }
 EXTERNAL = {"database": {"external": {"secretRef": {"name": "db"}}}}
+POSTGRES_IN = {"images.test/db:old": 15, "images.test/db:new": 18, "images.test/wrong:pg18": 15}
+"""The programs that the job runner finds in these images. The tests' server is PostgreSQL 18."""
 
 
 def condition(resource, kind):
@@ -42,10 +53,27 @@ class Tenant(ExitStack):
         """A managed database has no real pod here, so its Jobs get the test's database."""
 
         def overrides(pod):
-            source = pod["spec"]["containers"][0]["env"][0]["valueFrom"]["secretKeyRef"]
-            return {"POSTGRES_URI": self.uri} if source["name"].endswith("-app") else {}
+            [container, *_] = pod["spec"]["containers"]
+            if version := POSTGRES_IN.get(container["image"]):
+                login = conninfo_to_dict(self.uri)
+                return {
+                    "PATH": f"{programs(version)}{os.pathsep}{os.defpath}",
+                    "PGDATABASE": login.pop("dbname"),
+                    **{f"PG{key.upper()}": value for key, value in login.items()},
+                }
+            return {"POSTGRES_URI": self.uri} if '-app"' in json.dumps(container["env"]) else {}
 
         return JobRunner(self.cluster, self.namespace, overrides)
+
+    def refusing(self, resource, message, **options):
+        return admission.refusing(self.cluster, self.namespace, resource, message, **options)
+
+    def cronjobs_suspended(self):
+        return [each["spec"]["suspend"] for each in self.list("CronJob")]
+
+    def run_sweep(self, name):
+        """As the schedule would."""
+        self.kubectl("create", "job", name, "--from=cronjob/agent-sweep-threads")
 
     def run_jobs(self):
         return self.enter_context(self.job_runner())
@@ -173,13 +201,16 @@ class Tenant(ExitStack):
         [event] = wait_until(lambda: self.events(reason), f"a {reason} event")
         return event
 
-    def report_database_pod(self, *, ready=False, **container):
-        """What a kubelet would say of the managed database's pod."""
-        pod = self.exists("Pod", "agent-postgres-0")
-        state = {"name": "postgres", "image": "", "imageID": "", "ready": ready, "restartCount": 0}
+    def report_database_pod(self, **report):
+        return self.report_pod("agent-postgres-0", "postgres", **report)
+
+    def report_pod(self, name, container_name, *, ready=False, **container):
+        """What a kubelet would say of a pod."""
+        pod = self.exists("Pod", name)
+        state = {"name": container_name, "image": "", "imageID": "", "restartCount": 0}
         status = {
             "conditions": [{"type": "Ready", "status": str(ready)}],
-            "containerStatuses": [{**state, **container}],
+            "containerStatuses": [{**state, "ready": ready, **container}],
         }
-        self.patch("Pod", "agent-postgres-0/status", {"status": status})
+        self.patch("Pod", f"{name}/status", {"status": status})
         return pod

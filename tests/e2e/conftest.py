@@ -18,9 +18,9 @@ def images():
         "operator": os.environ.get("E2E_OPERATOR_IMAGE"),
         "upgraded_operator": os.environ.get("E2E_UPGRADED_OPERATOR_IMAGE"),
         "agent": os.environ.get("E2E_AGENT_IMAGE"),
-        "postgres": os.environ.get("E2E_POSTGRES_IMAGE", "pgvector/pgvector:0.8.1-pg18"),
+        "postgres": os.environ.get("E2E_POSTGRES_IMAGE", "pgvector/pgvector:0.8.7-pg18"),
         "other_postgres": os.environ.get(
-            "E2E_OTHER_POSTGRES_IMAGE", "pgvector/pgvector:0.8.1-pg17"
+            "E2E_OTHER_POSTGRES_IMAGE", "pgvector/pgvector:0.8.7-pg17"
         ),
     }
     if not all(given.values()):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from devkit.node.images import UNVERSIONED
 from tests.e2e.tenant import DATABASE_POD
 
 
@@ -48,9 +49,11 @@ def test_lost_secret_is_replaced_by_a_password_that_works(tenant):
     assert tenant.secret("password") != password
 
 
-def test_image_that_cannot_be_pulled_is_explained_and_the_revert_heals(tenant):
+def test_image_that_cannot_be_pulled_is_explained_and_the_old_pod_goes_on_serving(tenant):
+    pod = tenant.database_uid()
     tenant.edit(database={"managed": {"image": "localhost/no-such-image:1"}})
     assert tenant.wait_for_message("Ready", "can't be pulled")["status"] == "False"
+    assert (tenant.database_uid(), tenant.sql("SELECT 1")) == (pod, ["1"])
 
     tenant.edit(database=None)
 
@@ -72,9 +75,24 @@ def test_size_that_the_volume_cannot_grow_to_is_explained_and_the_revert_heals(t
     assert tenant.database_uid() == pod
 
 
-def test_image_of_another_major_version_stalls_and_leaves_the_data(tenant, images):
+def test_image_of_another_major_version_stalls_and_the_old_pod_goes_on_serving(tenant, images):
+    pod = tenant.database_uid()
     tenant.edit(database={"managed": {"image": images["other_postgres"]}})
     stalled = tenant.wait_for_message("Stalled", "PostgreSQL 17")
     assert stalled["reason"] == "MajorVersionMismatch"
+    assert (tenant.database_uid(), tenant.sql("SELECT 1")) == (pod, ["1"])
 
     tenant.edit(database=None)
+
+
+def test_image_whose_tag_shows_no_version_is_checked_against_the_running_database(tenant, images):
+    if not images["postgres"].startswith("localhost/"):
+        pytest.skip("only the built-in node has these images")
+    pod = tenant.database_uid()
+    tenant.edit(database={"managed": {"image": UNVERSIONED[17]}})
+    assert tenant.wait_for_message("Stalled", "PostgreSQL 17")["reason"] == "MajorVersionMismatch"
+    assert tenant.database_uid() == pod
+
+    tenant.edit(database={"managed": {"image": UNVERSIONED[18]}})
+    tenant.wait_for_new_database_pod(pod)
+    assert tenant.get("pod", DATABASE_POD)["spec"]["containers"][0]["image"] == UNVERSIONED[18]

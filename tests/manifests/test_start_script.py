@@ -163,3 +163,29 @@ def test_a_parameter_stays_one_value_and_a_wrong_one_is_named(pod):
     pod.start(parameters={"my.note": text})
     assert pod.ask("SHOW my.note") == text
     assert pod.ask("SHOW work_mem") == "4MB"
+
+
+def test_a_restart_updates_the_vector_extension_and_survives_one_that_it_cannot_update(pod):
+    version = "SELECT extversion FROM pg_extension WHERE extname = 'vector'"
+
+    def restart_with(recorded):
+        update = f"UPDATE pg_extension SET extversion = '{recorded}' WHERE extname = 'vector'"
+        run(["psql", "--dbname=app", "-c", update], **pod.inside())
+        pod.stop()
+        pod.start()
+
+    pod.start()
+    newest = pod.ask(version)
+    if not newest.startswith("0.8."):
+        pytest.skip("an older version can be faked only where the update adds no object")
+    restart_with("0.8.0")
+    assert pod.ask(version) == newest
+    restart_with("99.0")
+    assert pod.ask("SELECT '[3,4]'::vector <-> '[0,0]'") == 5
+
+
+@pytest.mark.skipif(not server_user(), reason="only root can give the data to another user")
+def test_data_of_another_user_is_refused_with_that_users_id(pod):
+    pod.data.mkdir()
+    os.chown(pod.data, 999, 999)
+    assert "securityContext.runAsUser to 999." in pod.refusal()

@@ -121,6 +121,8 @@ def test_the_secret_of_an_external_database_may_change(served):
 
 def least(schema):
     """The smallest valid value."""
+    if "password" in schema.get("properties", {}):
+        return {"host": "a"}  # No single key is required, but a host is.
     if "properties" in schema:
         return {key: least(schema["properties"][key]) for key in schema.get("required", [])}
     if schema.get("pattern", "").startswith("^(In|"):
@@ -185,3 +187,44 @@ def test_the_models_and_the_api_server_accept_the_names_that_a_service_may_have(
     allowed = api.post("/api/v1/namespaces/default/services?dryRun=All", json=service).is_success
     resource = manifest({}, name)
     assert (dry_run(api, resource).is_success, model_accepts(resource)) == (allowed, allowed)
+
+
+@pytest.mark.parametrize("style", ["--server-side=false", "--server-side"])
+@pytest.mark.parametrize("block", ["checkpointer", "store"])
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [("default_ttl", "7d"), ("default_ttl", "43200"), ("sweep_interval_minutes", "1h")],
+)
+def test_kubectl_apply_says_how_to_write_minutes(served, style, block, key, value):
+    resource = manifest({block: {"ttl": {key: value}}})
+    with pytest.raises(CommandError) as refusal:
+        served.kubectl("apply", style, "-f-", input=json.dumps(resource))
+    assert f"spec.{block}.ttl.{key}" in refusal.value.stderr
+    assert "minutes, with no unit and no quotes (30 days = 43200)" in refusal.value.stderr
+
+
+def test_a_quoted_boolean_is_refused_with_advice(api):
+    response = dry_run(api, manifest({"suspend": "true"}))
+    assert "true or false, with no quotes" in response.json()["message"]
+
+
+KEYS = {"name": "db", "keys": {"password": "password"}}
+
+
+@pytest.mark.parametrize(
+    ("external", "words"),
+    [
+        ({"secretRef": KEYS}, "set host"),
+        ({"secretRef": {"name": "db", "keys": {"host": "h"}}, "host": "h"}, "host in one place"),
+        (EXTERNAL | {"host": "h"}, "need secretRef.keys"),
+        (EXTERNAL | {"sslMode": "require"}, "need secretRef.keys"),
+        ({"secretRef": KEYS | {"key": "uri"}, "host": "h"}, "key or keys"),
+        ({"secretRef": KEYS, "host": "h", "sslMode": "verify-ca"}, "needs caSecretRef"),
+        (EXTERNAL | {"caSecretRef": {"name": "ca"}, "systemCa": True}, "caSecretRef or systemCa"),
+    ],
+)
+def test_connection_settings_that_do_not_fit_together_are_refused(api, external, words):
+    resource = manifest(nested("database.external", external))
+    assert words in dry_run(api, resource).json()["message"]
+    with pytest.raises(ValidationError, match=words):
+        Persistence.model_validate(resource)

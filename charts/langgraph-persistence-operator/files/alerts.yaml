@@ -18,7 +18,8 @@ groups:
           max by (namespace, name, type) (
             lgpersist_condition{
               job="langgraph-persistence-operator",
-              reason=~"SweepFailed|SweepOverdue|BacklogGrowing|ItemsWithoutExpiry|StoreTooOld|ThreadsKept|ItemsKept"
+              type=~"ThreadsExpiring|StoreExpiring",
+              reason=~"SweepFailed|PodRefused|ImagePullFailed|ContainerNotStarted|SweepOverdue|BacklogGrowing|ItemsWithoutExpiry|StoreTooOld|ThreadsKept|ItemsKept"
             }
           )
         for: 30m

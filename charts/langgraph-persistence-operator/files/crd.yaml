@@ -22,31 +22,24 @@ spec:
     - name: Ready
       type: string
       jsonPath: .status.conditions[?(@.type=="Ready")].status
-      priority: 0
     - name: Reason
       type: string
       jsonPath: .status.conditions[?(@.type=="Ready")].reason
-      priority: 0
     - name: Threads
       type: string
       jsonPath: .status.conditions[?(@.type=="ThreadsExpiring")].reason
-      priority: 0
     - name: Store
       type: string
       jsonPath: .status.conditions[?(@.type=="StoreExpiring")].reason
-      priority: 0
     - name: Last sweep
       type: date
       jsonPath: .status.lastSweepTime
-      priority: 0
     - name: Backlog
       type: integer
       jsonPath: .status.backlog
-      priority: 0
     - name: Age
       type: date
       jsonPath: .metadata.creationTimestamp
-      priority: 0
     - name: Thread TTL
       type: number
       jsonPath: .spec.checkpointer.ttl.default_ttl
@@ -110,18 +103,31 @@ spec:
                         nullable: true
                       default_ttl:
                         description: Lifetime of a thread in minutes. If omitted, threads do not expire.
-                        type: number
                         maximum: 525600000
                         minimum: 0
                         exclusiveMinimum: true
                         nullable: true
+                        pattern: a number of minutes, with no unit and no quotes (30 days = 43200)
+                        x-kubernetes-preserve-unknown-fields: true
+                        not:
+                          minimum: 1
+                          maximum: 0
+                          minLength: 1
+                          maxLength: 0
                       sweep_interval_minutes:
                         description: 'Longest wait between two sweeps, in whole minutes. Default: `5`.'
-                        type: integer
                         maximum: 525600000
                         minimum: 0
                         exclusiveMinimum: true
                         nullable: true
+                        pattern: a whole number of minutes, with no unit and no quotes (30 days = 43200)
+                        x-kubernetes-preserve-unknown-fields: true
+                        not:
+                          minimum: 1
+                          maximum: 0
+                          minLength: 1
+                          maxLength: 0
+                        multipleOf: 1
                       sweep_limit:
                         description: Most threads that one sweep handles. If omitted, only the time budget
                           limits it.
@@ -130,6 +136,7 @@ spec:
                         minimum: 0
                         exclusiveMinimum: true
                         nullable: true
+                        pattern: a whole number, with no quotes
               store:
                 description: The `store` block of `langgraph.json`.
                 type: object
@@ -145,29 +152,44 @@ spec:
                       default_ttl:
                         description: Lifetime of an item in minutes, rounded up. If omitted, items do
                           not expire.
-                        type: number
                         maximum: 525600000
                         minimum: 0
                         exclusiveMinimum: true
                         nullable: true
+                        pattern: a number of minutes, with no unit and no quotes (30 days = 43200)
+                        x-kubernetes-preserve-unknown-fields: true
+                        not:
+                          minimum: 1
+                          maximum: 0
+                          minLength: 1
+                          maxLength: 0
                       refresh_on_read:
                         description: 'Whether `get` and `search` restart an item''s timer. If false, only
                           `put` does. Default: `true`.'
                         type: boolean
                         nullable: true
+                        pattern: true or false, with no quotes
                       sweep_interval_minutes:
                         description: Longest wait between two sweeps, in whole minutes. If omitted, the
                           store is not swept.
-                        type: integer
                         maximum: 525600000
                         minimum: 0
                         exclusiveMinimum: true
                         nullable: true
+                        pattern: a whole number of minutes, with no unit and no quotes (30 days = 43200)
+                        x-kubernetes-preserve-unknown-fields: true
+                        not:
+                          minimum: 1
+                          maximum: 0
+                          minLength: 1
+                          maxLength: 0
+                        multipleOf: 1
                       omit_expired:
                         description: 'Whether the Python store hides expired items from reads before they
                           are swept. Default: `false`.'
                         type: boolean
                         nullable: true
+                        pattern: true or false, with no quotes
               retention:
                 description: What `langgraph.json` has no words for.
                 type: object
@@ -191,6 +213,7 @@ spec:
                           can delete them at once. Default: `false`.'
                         type: boolean
                         nullable: true
+                        pattern: true or false, with no quotes
                   store:
                     description: How `store.ttl` applies to items that their application gave no expiry.
                     type: object
@@ -202,21 +225,25 @@ spec:
                           no expiry. Default: `false`.'
                         type: boolean
                         nullable: true
+                        pattern: true or false, with no quotes
                       includeExisting:
                         description: 'Whether stored items with no expiry get `default_ttl`, counted from
                           when this is set. Default: `false`.'
                         type: boolean
                         nullable: true
+                        pattern: true or false, with no quotes
                   dryRun:
                     description: 'Whether sweeps only report what is due. The database then adds no expiry
                       to items either. Default: `false`.'
                     type: boolean
                     nullable: true
+                    pattern: true or false, with no quotes
               suspend:
                 description: 'Whether sweeps are stopped, running ones too. The database keeps serving.
                   Default: `false`.'
                 type: boolean
                 nullable: true
+                pattern: true or false, with no quotes
               database:
                 description: 'The database: `managed` or `external`. The choice is immutable.'
                 type: object
@@ -281,6 +308,7 @@ spec:
                                   minimum: 0
                                   maximum: 2147483647
                                   nullable: true
+                                  pattern: a whole number, with no quotes
                           affinity:
                             description: Node affinity. Pod affinity is not offered, because it can select
                               other namespaces.
@@ -352,6 +380,7 @@ spec:
                                           type: integer
                                           minimum: 1
                                           maximum: 100
+                                          pattern: a whole number, with no quotes
                                         preference:
                                           description: The preferred nodes.
                                           type: object
@@ -404,6 +433,44 @@ spec:
                         additionalProperties:
                           type: string
                           nullable: true
+                      securityContext:
+                        description: User and group ids, for a cluster that requires certain ones and
+                          does not assign them.
+                        type: object
+                        nullable: true
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          runAsUser:
+                            description: The user id. If omitted, the cluster's choice where it assigns
+                              ids, or else 999 for the database and the image's user for Jobs. A volume's
+                              data stays with the user who made it.
+                            type: integer
+                            minimum: 1
+                            maximum: 2147483647
+                            nullable: true
+                            pattern: a whole number, with no quotes
+                          runAsGroup:
+                            description: The group id. If omitted, the same as the user id.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                            nullable: true
+                            pattern: a whole number, with no quotes
+                          fsGroup:
+                            description: The group that owns the volumes. If omitted, the same as the
+                              user id.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                            nullable: true
+                            pattern: a whole number, with no quotes
+                      serviceAccountName:
+                        description: The pods' ServiceAccount, as for a cloud or mesh identity. Its API
+                          token is not mounted.
+                        type: string
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        maxLength: 253
+                        nullable: true
                       storage:
                         description: The data volume, which outlives the resource.
                         type: object
@@ -424,9 +491,9 @@ spec:
                             maxLength: 253
                             nullable: true
                       image:
-                        description: An image with PostgreSQL 15 or later and pgvector, whose user has
-                          uid 999. If omitted, the operator's default at the time when the volume was
-                          made.
+                        description: An image with PostgreSQL 15 or later and pgvector. Its major version
+                          can't change. If omitted, the operator's default, followed within the major
+                          version at each restart.
                         type: string
                         pattern: ^[a-zA-Z0-9][-._:/@a-zA-Z0-9]*$
                         maxLength: 512
@@ -534,6 +601,7 @@ spec:
                             description: 'Whether a NetworkPolicy limits who can connect. Default: `true`.'
                             type: boolean
                             nullable: true
+                            pattern: true or false, with no quotes
                           allowNamespaces:
                             description: Namespaces that may connect, besides the resource's own.
                             type: array
@@ -547,11 +615,33 @@ spec:
                     type: object
                     required:
                     - secretRef
+                    x-kubernetes-validations:
+                    - message: in secretRef, set key or keys, not both
+                      rule: '!(has(self.secretRef.keys) && has(self.secretRef.key))'
+                    - message: host, port, user, database and sslMode need secretRef.keys; a URI has its
+                        own
+                      rule: '!(!has(self.secretRef.keys) && (has(self.host) || has(self.port) || has(self.user)
+                        || has(self.database) || has(self.sslMode)))'
+                    - message: with secretRef.keys, set host or secretRef.keys.host
+                      rule: '!(has(self.secretRef.keys) && !has(self.secretRef.keys.host) && !has(self.host))'
+                    - message: 'set host in one place only: here, or in secretRef.keys'
+                      rule: '!(has(self.host) && has(self.secretRef.keys) && has(self.secretRef.keys.host))'
+                    - message: 'set port in one place only: here, or in secretRef.keys'
+                      rule: '!(has(self.port) && has(self.secretRef.keys) && has(self.secretRef.keys.port))'
+                    - message: 'set user in one place only: here, or in secretRef.keys'
+                      rule: '!(has(self.user) && has(self.secretRef.keys) && has(self.secretRef.keys.user))'
+                    - message: 'set database in one place only: here, or in secretRef.keys'
+                      rule: '!(has(self.database) && has(self.secretRef.keys) && has(self.secretRef.keys.database))'
+                    - message: set caSecretRef or systemCa, not both
+                      rule: '!(has(self.caSecretRef) && (has(self.systemCa) && self.systemCa))'
+                    - message: this sslMode needs caSecretRef or systemCa
+                      rule: '!(has(self.sslMode) && self.sslMode.startsWith(''verify'') && !has(self.caSecretRef)
+                        && !(has(self.systemCa) && self.systemCa))'
                     nullable: true
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       secretRef:
-                        description: Where the connection URI is.
+                        description: Where the connection settings are.
                         type: object
                         required:
                         - name
@@ -563,11 +653,80 @@ spec:
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                             maxLength: 253
                           key:
-                            description: 'The key that holds the `postgresql://` URI. Default: `uri`.'
+                            description: The key that holds a `postgresql://` URI or a `key=value` connection
+                              string. If omitted, `uri`.
                             type: string
                             pattern: ^[-._a-zA-Z0-9]+$
                             maxLength: 253
                             nullable: true
+                          keys:
+                            description: In place of `key`, for a Secret that has one key for each part
+                              of the connection.
+                            type: object
+                            nullable: true
+                            x-kubernetes-preserve-unknown-fields: true
+                            properties:
+                              host:
+                                description: The key that holds the server's name or address.
+                                type: string
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                maxLength: 253
+                                nullable: true
+                              port:
+                                description: The key that holds its port.
+                                type: string
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                maxLength: 253
+                                nullable: true
+                              user:
+                                description: The key that holds the role's name.
+                                type: string
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                maxLength: 253
+                                nullable: true
+                              password:
+                                description: The key that holds the role's password, not encoded.
+                                type: string
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                maxLength: 253
+                                nullable: true
+                              database:
+                                description: The key that holds the database's name.
+                                type: string
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                maxLength: 253
+                                nullable: true
+                      host:
+                        description: The server's name or address, if `secretRef.keys` lacks it.
+                        type: string
+                        pattern: ^[-._:,a-zA-Z0-9]+$
+                        maxLength: 1024
+                        nullable: true
+                      port:
+                        description: Its port, if `secretRef.keys` lacks it. If both omit it, 5432.
+                        type: integer
+                        minimum: 1
+                        maximum: 65535
+                        nullable: true
+                        pattern: a whole number, with no quotes
+                      user:
+                        description: The role, if `secretRef.keys` lacks it.
+                        type: string
+                        pattern: ^[^\x00-\x1f]+$
+                        maxLength: 63
+                        nullable: true
+                      database:
+                        description: The database, if `secretRef.keys` lacks it. If both omit it, the
+                          role's name.
+                        type: string
+                        pattern: ^[^\x00-\x1f]+$
+                        maxLength: 63
+                        nullable: true
+                      sslMode:
+                        description: PostgreSQL's `sslmode`, with `secretRef.keys`. If omitted, `prefer`.
+                        type: string
+                        pattern: ^(disable|prefer|require|verify-ca|verify-full)$
+                        nullable: true
                       schema:
                         description: The schema of LangGraph's tables. If omitted, the connection's own,
                           which is `public` unless the URI or the role sets a `search_path`. Immutable.
@@ -576,8 +735,8 @@ spec:
                         maxLength: 63
                         nullable: true
                       caSecretRef:
-                        description: 'A CA to verify the server against: `verify-full`, unless the URI
-                          says `verify-ca`.'
+                        description: 'A CA to verify the server against: `verify-full`, unless the mode
+                          is `verify-ca`.'
                         type: object
                         required:
                         - name
@@ -595,6 +754,12 @@ spec:
                             pattern: ^[-._a-zA-Z0-9]+$
                             maxLength: 253
                             nullable: true
+                      systemCa:
+                        description: 'Whether to verify the server in that way against the CA store of
+                          the operator''s image. Default: `false`.'
+                        type: boolean
+                        nullable: true
+                        pattern: true or false, with no quotes
               sweeper:
                 description: The pods that sweep and that install the policy.
                 type: object
@@ -648,6 +813,7 @@ spec:
                               minimum: 0
                               maximum: 2147483647
                               nullable: true
+                              pattern: a whole number, with no quotes
                       affinity:
                         description: Node affinity. Pod affinity is not offered, because it can select
                           other namespaces.
@@ -719,6 +885,7 @@ spec:
                                       type: integer
                                       minimum: 1
                                       maximum: 100
+                                      pattern: a whole number, with no quotes
                                     preference:
                                       description: The preferred nodes.
                                       type: object
@@ -771,6 +938,44 @@ spec:
                     additionalProperties:
                       type: string
                       nullable: true
+                  securityContext:
+                    description: User and group ids, for a cluster that requires certain ones and does
+                      not assign them.
+                    type: object
+                    nullable: true
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      runAsUser:
+                        description: The user id. If omitted, the cluster's choice where it assigns ids,
+                          or else 999 for the database and the image's user for Jobs. A volume's data
+                          stays with the user who made it.
+                        type: integer
+                        minimum: 1
+                        maximum: 2147483647
+                        nullable: true
+                        pattern: a whole number, with no quotes
+                      runAsGroup:
+                        description: The group id. If omitted, the same as the user id.
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                        nullable: true
+                        pattern: a whole number, with no quotes
+                      fsGroup:
+                        description: The group that owns the volumes. If omitted, the same as the user
+                          id.
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                        nullable: true
+                        pattern: a whole number, with no quotes
+                  serviceAccountName:
+                    description: The pods' ServiceAccount, as for a cloud or mesh identity. Its API token
+                      is not mounted.
+                    type: string
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    maxLength: 253
+                    nullable: true
                   resources:
                     description: 'The container''s resources. Default: `{"requests": {"cpu": "50m", "memory":
                       "96Mi"}, "limits": {"memory": "512Mi"}}`.'
@@ -840,6 +1045,7 @@ spec:
                     minimum: 0
                     exclusiveMinimum: true
                     nullable: true
+                    pattern: a whole number, with no quotes
             nullable: true
           status:
             description: What the operator last saw.
@@ -888,11 +1094,40 @@ spec:
                 - secretName
                 properties:
                   secretName:
-                    description: The Secret with the connection URI.
+                    description: The Secret with the connection settings.
                     type: string
                   image:
-                    description: The image of a managed database.
+                    description: The image of a managed database's pod.
                     type: string
+                  restartPending:
+                    description: True when the operator has changes for that pod, which wait for its next
+                      restart.
+                    type: boolean
+                  nextImage:
+                    description: The image that the pod gets at that restart, if it is another.
+                    type: string
+                  refusedImage:
+                    description: An image that failed its check, and so has not replaced the running one.
+                    type: object
+                    required:
+                    - reason
+                    - message
+                    - image
+                    - time
+                    properties:
+                      reason:
+                        description: One word for tools.
+                        type: string
+                      message:
+                        description: The cause and the remedy.
+                        type: string
+                      image:
+                        description: The image that the spec asks for.
+                        type: string
+                      time:
+                        description: When it was checked.
+                        type: string
+                        format: date-time
                   capacity:
                     description: The actual size of a managed database's volume.
                     type: string
@@ -925,7 +1160,7 @@ spec:
                     description: Threads from before the policy, which only `includeExisting` reaches.
                     type: integer
                   intent:
-                    description: A digest of all that calls for a new installation when it changes.
+                    description: A digest of the inputs. When it changes, the policy is installed again.
                     type: string
                   pending:
                     description: Whether an installation has yet to succeed.
@@ -961,7 +1196,8 @@ spec:
                 type: object
                 properties:
                   mode:
-                    description: What the spec asks of this sweeper.
+                    description: What the spec asks of this sweeper. It is `Suspended` only once sweeps
+                      have stopped.
                     type: string
                     pattern: ^(Active|DryRun|Suspended|NotConfigured|NoSweepInterval)$
                   schedule:
@@ -1064,7 +1300,8 @@ spec:
                 type: object
                 properties:
                   mode:
-                    description: What the spec asks of this sweeper.
+                    description: What the spec asks of this sweeper. It is `Suspended` only once sweeps
+                      have stopped.
                     type: string
                     pattern: ^(Active|DryRun|Suspended|NotConfigured|NoSweepInterval)$
                   schedule:

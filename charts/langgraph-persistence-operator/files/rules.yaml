@@ -29,6 +29,7 @@
 - apiGroups: [apps]
   resources: [deployments]
   verbs: [list, watch, patch]
+# To report, and to read why a pod was refused.
 - apiGroups: [""]
   resources: [events]
-  verbs: [create]
+  verbs: [create, list]

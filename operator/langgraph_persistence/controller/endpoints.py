@@ -21,7 +21,7 @@ def application(metrics: Metrics, queue: WorkQueue, watches: Watches) -> web.App
     async def health(_: web.Request) -> web.Response:
         problems = [
             *(f"the worker on {'/'.join(key)} is stuck" for key in queue.stuck()),
-            *(f"the watch on {path} is dead" for path in watches.dead()),
+            *watches.dead(),
         ]
         return web.Response(status=503 if problems else 200, text="\n".join(problems or ["ok"]))
 

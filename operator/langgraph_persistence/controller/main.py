@@ -3,22 +3,24 @@
 import asyncio
 import gc
 import logging
+import os
 from collections.abc import Sequence
 from typing import Literal
 
 import aiohttp
 
 from langgraph_persistence.controller import endpoints, logs
-from langgraph_persistence.controller.kube import kinds
 from langgraph_persistence.controller.kube.api import Api, load_configuration, open_session
 from langgraph_persistence.controller.kube.cache import Cache
 from langgraph_persistence.controller.kube.errors import ApiError
 from langgraph_persistence.controller.kube.queue import WorkQueue
-from langgraph_persistence.controller.kube.watches import Watches
+from langgraph_persistence.controller.kube.watches import DeadWatchError, Watches
 from langgraph_persistence.controller.reconcile import Reconciler
 from langgraph_persistence.controller.status.metrics import Metrics
 from langgraph_persistence.manifests.job import Image
 from langgraph_persistence.manifests.statefulset import DEFAULT_IMAGE
+from langgraph_persistence.spec.names import PLURAL
+from langgraph_persistence.spec.resource import API_VERSION
 
 WORKERS = 16
 
@@ -56,20 +58,27 @@ async def _operate(
         open_session(configuration, watches.observe_requests) as watching,
     ):
         api = Api(requests, configuration.host)
-        await _wait_for_crd(api, namespaces[0] if namespaces else None)
+        await _wait_for_crd(api)
         reconciler = Reconciler(api, cache, metrics, image, postgres_image)
         # In one group, so that if any part dies the process does, and Kubernetes starts another.
         async with asyncio.TaskGroup() as group:
             workers = group.create_task(_work(queue, reconciler, watches))
-            await watches.run(watching, configuration.host)
+            try:
+                await watches.run(watching, configuration.host)
+            except DeadWatchError as error:
+                log.error("Exiting, because %s", error)
+                # kopf's own shutdown can hang after this, and we have nothing to save.
+                os._exit(1)
             workers.cancel()
 
 
-async def _wait_for_crd(api: Api, namespace: str | None) -> None:
+async def _wait_for_crd(api: Api) -> None:
     """kopf looks for its resources only once, and a chart installs the CRD and us together."""
     while True:
         try:
-            if await api.get(kinds.RESOURCE.path(namespace), limit="1"):
+            # Discovery needs no right in any namespace.
+            served = await api.get(f"/apis/{API_VERSION}") or {"resources": []}
+            if any(each["name"] == PLURAL for each in served["resources"]):
                 return
             log.warning("Waiting for the LangGraphPersistence CRD to be installed")
         except (ApiError, aiohttp.ClientError, TimeoutError) as error:
@@ -78,8 +87,7 @@ async def _wait_for_crd(api: Api, namespace: str | None) -> None:
 
 
 async def _work(queue: WorkQueue, reconciler: Reconciler, watches: Watches) -> None:
-    # Before that, a child that is only not listed yet would look lost.
-    await watches.synced.wait()
+    await watches.started.wait()
     log.info("Watching %d resources", len(reconciler.cache.resources()))
     async with asyncio.TaskGroup() as group:
         for _ in range(WORKERS):

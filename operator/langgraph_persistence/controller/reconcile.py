@@ -2,26 +2,29 @@
 
 import logging
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import aiohttp
 from pydantic import ValidationError
 
 from langgraph_persistence.controller.kube import kinds
 from langgraph_persistence.controller.kube.api import Api
+from langgraph_persistence.controller.kube.backoff import WriteBackoff
 from langgraph_persistence.controller.kube.cache import Cache
 from langgraph_persistence.controller.kube.cached_object import CachedObject, ResourceKey
 from langgraph_persistence.controller.kube.children import Children
-from langgraph_persistence.controller.kube.errors import ApiError, StaleError
+from langgraph_persistence.controller.kube.errors import ApiError, BlockedError, StaleError
 from langgraph_persistence.controller.kube.queue import RetryError
 from langgraph_persistence.controller.status import conditions, publish
 from langgraph_persistence.controller.status.findings import Findings
 from langgraph_persistence.controller.status.metrics import Metrics
 from langgraph_persistence.controller.steps import (
     connection,
+    finished_jobs,
     managed_database,
     policy,
     store_settings,
+    suspend,
     sweep_results,
     sweepers,
 )
@@ -29,8 +32,8 @@ from langgraph_persistence.controller.steps.connection import Connection
 from langgraph_persistence.manifests import secret
 from langgraph_persistence.manifests.cronjob import TARGETS
 from langgraph_persistence.manifests.job import Image
-from langgraph_persistence.spec.database import External
-from langgraph_persistence.spec.reports import Reason
+from langgraph_persistence.spec.external import External
+from langgraph_persistence.spec.reports import Reason, Target
 from langgraph_persistence.spec.resource import Persistence
 from langgraph_persistence.spec.status import DatabaseStatus, Status
 from langgraph_persistence.spec.validation_messages import describe_errors
@@ -49,11 +52,14 @@ class Reconciler:
     metrics: Metrics
     image: Image
     postgres_image: str
+    _backoffs: dict[ResourceKey, WriteBackoff] = field(default_factory=dict)
 
     async def __call__(self, key: ResourceKey) -> float | None:
         cached = self.cache.get(kinds.RESOURCE, *key)
-        if cached is None or cached.deleting:
-            return None  # The garbage collector removes the children, so no finalizer is needed.
+        # The garbage collector removes a deleted resource's children, so no finalizer is needed.
+        if cached is None or cached.deleting or not self.cache.is_complete(key.namespace):
+            self._backoffs.pop(key, None)
+            return None
         try:
             with self.metrics.duration.time():
                 return await self._reconcile(cached)
@@ -61,7 +67,7 @@ class Reconciler:
             raise RetryError from None
         except Exception as error:
             self.metrics.errors.inc()
-            if not isinstance(error, ApiError | aiohttp.ClientError | TimeoutError):
+            if not isinstance(error, ApiError | BlockedError | aiohttp.ClientError | TimeoutError):
                 raise
             # Not its repr, which can hold the request's headers and so our token.
             what = f"{type(error).__name__}: {error}"
@@ -69,48 +75,58 @@ class Reconciler:
             raise RetryError from None
 
     async def _reconcile(self, cached: CachedObject) -> float:
-        body, status = cached.body, publish.read_status(cached)
-        children, findings = Children(self.api, self.cache, cached.owner), Findings()
+        body, status, findings = cached.body, publish.read_status(cached), Findings()
+        generation = body["metadata"]["generation"]
+        children = self._children(cached, generation)
         for target in TARGETS:
-            await sweep_results.record(cached.uid, target, children, status)
+            with findings.step():
+                await sweep_results.record(cached.uid, target, children, status, findings)
+        suspended: set[Target] = set()
+        if (body.get("spec") or {}).get("suspend") is True:
+            suspended = await suspend.stop_sweeps(cached.uid, children, status, findings)
         try:
             resource = Persistence.model_validate(body)
         except ValidationError as error:
             findings.block(Reason.INVALID_SPEC, _describe(error))
-            if (body.get("spec") or {}).get("suspend") is True:
-                with findings.step():
-                    await sweepers.suspend_as_they_are(children, status)
+            for state in map(status.sweeper, suspended):
+                state.mode = "Suspended" if state.schedule else state.mode
         else:
             await self._converge(resource, children, status, findings)
-        before = status.conditions
-        conditions.summarize(status, body["metadata"]["generation"], findings)
-        await publish.write_status(self.api, self.cache, cached, status)
-        for kind, reported in [*findings.events, *conditions.new_events(before, status.conditions)]:
-            await publish.post_event(self.api, cached, kind, reported, findings.now)
+            for target in TARGETS:
+                state = status.sweeper(target)
+                sweepers.describe(
+                    resource, target, state, findings.now, suspended=target in suspended
+                )
+        await sweepers.explain_waiting_jobs(children, status, findings)
+        await self._publish(cached, generation, status, findings)
+        await finished_jobs.remove(children, status)
         return self._seconds_until_resync(status, findings)
 
     async def _converge(
         self, resource: Persistence, children: Children, status: Status, findings: Findings
     ) -> None:
         with findings.step():
-            await sweepers.stop_outdated(resource, children, status)
-        database = Connection()
+            await sweepers.stop_outdated_jobs(resource, children, status)
+        database = Connection(blocked=True)
         with findings.step():
             database = await self._database(resource, children, status, findings)
-            await sweepers.converge(resource, self.image, children, findings)
         await policy.converge(resource, self.image, database, children, status, findings)
+        in_force = policy.in_force(resource, database, status.policy)
+        if not database.blocked:
+            await sweepers.converge(resource, self.image, children, findings, in_force=in_force)
+        await sweepers.stop_outdated_cronjobs(resource, children, findings)
         with findings.step():
             await store_settings.converge(resource, children, status, findings)
-        if database.available and policy.in_force(resource, database, status.policy):
+        if database.available and in_force:
             with findings.step():
                 await sweepers.start_requested_sweeps(resource, self.image, children, status)
-        for target in TARGETS:
-            sweepers.describe(resource, target, status.sweeper(target), findings.now)
 
     async def _database(
         self, resource: Persistence, children: Children, status: Status, findings: Findings
     ) -> Connection:
-        status.database = DatabaseStatus(secret_name=secret.uri_ref(resource).name)
+        secret_name = secret.connection_ref(resource).name
+        status.database = status.database or DatabaseStatus(secret_name=secret_name)
+        status.database.secret_name = secret_name
         chosen = resource.spec.database.chosen
         if isinstance(chosen, External):
             return await connection.external(chosen, children, findings)
@@ -118,11 +134,26 @@ class Reconciler:
             resource, chosen, self.postgres_image, children, status.database, findings
         )
 
+    async def _publish(
+        self, cached: CachedObject, generation: int, status: Status, findings: Findings
+    ) -> None:
+        before = status.conditions
+        conditions.summarize(status, generation, findings)
+        await publish.write_status(self.api, self.cache, cached, status)
+        for kind, event in [*findings.events, *conditions.new_events(before, status.conditions)]:
+            await publish.post_event(self.api, cached, kind, event, findings.now)
+
+    def _children(self, cached: CachedObject, generation: int) -> Children:
+        backoff, revision = self._backoffs.get(cached.owner), (cached.uid, generation)
+        if backoff is None or backoff.revision != revision:
+            backoff = self._backoffs[cached.owner] = WriteBackoff(revision)
+        return Children(self.api, self.cache, cached.owner, backoff)
+
     def _seconds_until_resync(self, status: Status, findings: Findings) -> float:
         reasons = {blocker.reason for blocker in findings.blockers}
         if reasons & {Reason.API_UNAVAILABLE, Reason.CHILD_REFUSED}:
             self.metrics.errors.inc()
-        if reasons & {Reason.API_UNAVAILABLE, Reason.SECRET_MISSING}:
+        if findings.resync_soon or reasons & {Reason.API_UNAVAILABLE, Reason.SECRET_MISSING}:
             return SHORT_RESYNC_SECONDS
         # Spread out, or all the resources seen at a start would come back together.
         wait = RESYNC_SECONDS * random.uniform(0.8, 1)

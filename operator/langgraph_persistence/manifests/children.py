@@ -33,7 +33,7 @@ def _database(resource: Persistence, managed: Managed) -> list[Object]:
     default_image = statefulset.DEFAULT_IMAGE
     return [
         secret.build(resource, password=None),
-        claim.build(resource, managed.storage, default_image),
+        claim.build(resource, managed.storage, claim.DefaultImages(default_image, default_image)),
         service.build(resource),
         *network_policy.build_all(resource, managed),
         statefulset.build(resource, managed, managed.image or default_image, password_version=""),

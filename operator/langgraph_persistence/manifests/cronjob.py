@@ -22,6 +22,10 @@ def component(target: Target) -> str:
     return f"sweep-{target}"
 
 
+def name(resource_name: str, target: Target) -> str:
+    return child_name(resource_name, component(target), WORKLOAD_LIMIT)
+
+
 def deadline(resource: Persistence) -> int:
     return resource.spec.sweeper.time_budget_seconds + START_ALLOWANCE_SECONDS
 
@@ -41,11 +45,11 @@ def build_all(resource: Persistence, image: job.Image) -> list[Object]:
 
 def sweep_now(resource: Persistence, image: job.Image, target: Target, request: str) -> Object:
     suffix = f"{component(target)}-now-{digest(resource.metadata.uid, request)}"
-    name = child_name(resource.metadata.name, suffix, LABEL_LIMIT)
+    job_name = child_name(resource.metadata.name, suffix, LABEL_LIMIT)
     return {
         "apiVersion": "batch/v1",
         "kind": "Job",
-        "metadata": metadata(resource, name, component(target)),
+        "metadata": metadata(resource, job_name, component(target)),
         "spec": _job_spec(resource, image, target),
     }
 
@@ -55,11 +59,10 @@ def is_sweep_now(job_name: str, target: Target) -> bool:
 
 
 def _build(resource: Persistence, image: job.Image, target: Target, interval: int) -> Object:
-    name = child_name(resource.metadata.name, component(target), WORKLOAD_LIMIT)
     return {
         "apiVersion": "batch/v1",
         "kind": "CronJob",
-        "metadata": metadata(resource, name, component(target)),
+        "metadata": metadata(resource, name(resource.metadata.name, target), component(target)),
         "spec": {
             "schedule": cron(resource, target, interval),
             "timeZone": "Etc/UTC",

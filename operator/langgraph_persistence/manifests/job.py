@@ -8,12 +8,12 @@ from langgraph_persistence.spec.names import GROUP
 from langgraph_persistence.spec.resource import Persistence
 
 CONTAINER = "lgpersist"
-NONROOT_UID = 65532
 CONNECT_WAIT_SECONDS = 30
 """A service mesh's sidecar, or a failover, can keep the database away for the first seconds."""
 
 REVISION_ANNOTATION = f"{GROUP}/revision"
 _CA_DIRECTORY = "/etc/lgpersist"
+_SYSTEM_CA_FILE = "/etc/ssl/certs/ca-certificates.crt"
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,6 @@ def spec(
     options: dict[str, str],
     deadline: int,
 ) -> Object:
-    uri = secret.uri_ref(resource)
     external = resource.spec.database.external
     environment = {
         "LGPERSIST_POLICY": resource.policy.model_dump_json(exclude_none=True),
@@ -52,6 +51,8 @@ def spec(
         container["imagePullPolicy"] = image.pull_policy
     if external and external.schema_name:
         environment["LGPERSIST_SCHEMA"] = external.schema_name
+    if external and external.system_ca:
+        environment["LGPERSIST_CA_FILE"] = _SYSTEM_CA_FILE
     if external and (ca := external.ca_secret_ref):
         environment["LGPERSIST_CA_FILE"] = f"{_CA_DIRECTORY}/ca.crt"
         # Only this key: such a Secret may hold the CA's private key too.
@@ -59,10 +60,20 @@ def spec(
         pod_spec["volumes"] = [{"name": "ca", "secret": source}]
         container["volumeMounts"] = [{"name": "ca", "mountPath": _CA_DIRECTORY, "readOnly": True}]
     container["args"] = args
-    container["env"] = [
-        pod.secret_variable("POSTGRES_URI", uri.name, uri.key),
-        *pod.variables(environment),
-    ]
+    container["env"] = [*_connection_variables(resource), *pod.variables(environment)]
+    template = pod.template(
+        resource.spec.sweeper,
+        pod_spec,
+        # The image's own user is not root, and some clusters refuse a pod that names one.
+        user=None,
+        labels=labels(resource, component),
+        annotations={REVISION_ANNOTATION: revision(resource)},
+        pull_secrets=image.pull_secrets,
+    )
+    return run_once(template, deadline)
+
+
+def run_once(template: Object, deadline: int) -> Object:
     evicted = {"type": "DisruptionTarget", "status": "True"}
     return {
         # Without a deadline, one hung Job would hold back all later ones.
@@ -70,12 +81,18 @@ def spec(
         # A failure is reported at once, and the controller or the schedule tries again.
         "backoffLimit": 0,
         "podFailurePolicy": {"rules": [{"action": "Ignore", "onPodConditions": [evicted]}]},
-        "template": pod.template(
-            resource.spec.sweeper,
-            pod_spec,
-            user=NONROOT_UID,
-            labels=labels(resource, component),
-            annotations={REVISION_ANNOTATION: revision(resource)},
-            pull_secrets=image.pull_secrets,
-        ),
+        "template": template,
     }
+
+
+def _connection_variables(resource: Persistence) -> list[Object]:
+    ref, external = secret.connection_ref(resource), resource.spec.database.external
+    if not (external and ref.keys):
+        return [pod.secret_variable("POSTGRES_URI", ref.name, ref.uri_key)]
+    # An empty URI leaves each part to libpq's variable for it, where no character needs encoding.
+    query = f"?sslmode={external.ssl_mode}" if external.ssl_mode else ""
+    plain = {f"PG{part.upper()}": value for part, value in external.plain_parts.items()}
+    return [
+        *pod.variables({"POSTGRES_URI": f"postgresql://{query}", **plain}),
+        *(pod.secret_variable(f"PG{part.upper()}", ref.name, key) for part, key in ref.keys if key),
+    ]

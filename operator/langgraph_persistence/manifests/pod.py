@@ -39,11 +39,15 @@ def template(
     settings: PodSettings,
     spec: Object,
     *,
-    user: int,
+    user: int | None,
     labels: dict[str, str],
     annotations: dict[str, str],
     pull_secrets: Sequence[str],
 ) -> Object:
+    """With no `user`, and none in the settings, the cluster or the image chooses."""
+    user = settings.security_context.run_as_user or user
+    ids = dict.fromkeys(("runAsUser", "runAsGroup", "fsGroup"), user) if user else {}
+    account = settings.service_account_name
     secrets = [{"name": name} for name in dict.fromkeys(pull_secrets)]
     return {
         "metadata": {
@@ -55,12 +59,12 @@ def template(
             "enableServiceLinks": False,
             "securityContext": {
                 "runAsNonRoot": True,
-                "runAsUser": user,
-                "runAsGroup": user,
-                "fsGroup": user,
+                **ids,
+                **_non_default_fields(settings.security_context),
                 "fsGroupChangePolicy": "OnRootMismatch",
                 "seccompProfile": {"type": "RuntimeDefault"},
             },
+            **({"serviceAccountName": account} if account else {}),
             **({"imagePullSecrets": secrets} if secrets else {}),
             **_non_default_fields(settings.scheduling),
             **spec,

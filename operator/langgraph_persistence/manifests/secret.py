@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from langgraph_persistence.manifests import service
 from langgraph_persistence.manifests.meta import Object, child_name, metadata
-from langgraph_persistence.spec.database import UriRef
+from langgraph_persistence.spec.external import ConnectionRef
 from langgraph_persistence.spec.resource import Persistence
 
 ROLE = DATABASE = "app"
@@ -18,18 +18,22 @@ def name(resource: Persistence) -> str:
     return child_name(resource.metadata.name, "app")
 
 
-def uri_ref(resource: Persistence) -> UriRef:
+def connection_ref(resource: Persistence) -> ConnectionRef:
     external = resource.spec.database.external
-    return external.secret_ref if external else UriRef(name=name(resource))
+    return external.secret_ref if external else ConnectionRef(name=name(resource))
+
+
+def host(resource: Persistence) -> str:
+    return f"{service.name(resource)}.{resource.metadata.namespace}.svc"
 
 
 def build(resource: Persistence, password: bytes | None) -> Object:
     """With no password, the keys that would hold it are left out."""
-    host = f"{service.name(resource)}.{resource.metadata.namespace}.svc"
-    values = {"host": host, "port": str(service.PORT), "dbname": DATABASE, "username": ROLE}
+    server = host(resource)
+    values = {"host": server, "port": str(service.PORT), "dbname": DATABASE, "username": ROLE}
     data = {key: value.encode() for key, value in values.items()}
     if password is not None:
-        uri = f"postgresql://{ROLE}:{quote(password, safe='')}@{host}:{service.PORT}/{DATABASE}"
+        uri = f"postgresql://{ROLE}:{quote(password, safe='')}@{server}:{service.PORT}/{DATABASE}"
         data |= {"password": password, "uri": uri.encode()}
     return {
         "apiVersion": "v1",

@@ -16,13 +16,30 @@ fail_to_start() {
   fail DatabaseUnavailable "$1 The pod's log has the details."
 }
 
+# initdb refuses a user id that has no passwd entry, such as one that the cluster assigned.
+as_known_user() (
+  if ! id -un >/dev/null 2>&1; then
+    accounts=$(mktemp -d)
+    echo "postgres:x:$(id -u):$(id -g)::/:/bin/sh" >"$accounts/passwd"
+    echo "postgres:x:$(id -g):" >"$accounts/group"
+    export LD_PRELOAD=libnss_wrapper.so NSS_WRAPPER_PASSWD="$accounts/passwd" \
+      NSS_WRAPPER_GROUP="$accounts/group"
+  fi
+  exec "$@"
+)
+
 # The directory gets its name only when it is complete, so a killed initdb is simply done again.
 if [ ! -e "$PGDATA" ]; then
   rm -rf "$PGDATA.new"
-  initdb -D "$PGDATA.new" --username=postgres --auth=reject --encoding=UTF8 --locale=C.UTF-8 \
-    --data-checksums --no-instructions || fail_to_start "The volume could not be initialised."
+  as_known_user initdb -D "$PGDATA.new" --username=postgres --auth=reject --encoding=UTF8 \
+    --locale=C.UTF-8 --data-checksums --no-instructions ||
+    fail_to_start "The volume could not be initialised."
   mv "$PGDATA.new" "$PGDATA"
 fi
+
+owner=$(stat -c %u "$PGDATA")
+[ "$owner" = "$(id -u)" ] || fail DatabaseUnavailable "The data belongs to user id $owner, and the \
+pod runs as $(id -u). Set spec.database.managed.securityContext.runAsUser to $owner."
 
 read -r written_by <"$PGDATA/PG_VERSION"
 version=$(postgres --version)
@@ -61,6 +78,9 @@ SELECT 'CREATE DATABASE app OWNER app'
 WHERE NOT EXISTS (SELECT FROM pg_database WHERE datname = 'app') \gexec
 \connect app
 CREATE EXTENSION IF NOT EXISTS vector SCHEMA public;
+-- An image with an older pgvector has no update path, and must still start.
+\set ON_ERROR_STOP off
+ALTER EXTENSION vector UPDATE;
 SQL
 trap - INT TERM
 kill -INT "$first"

@@ -1,5 +1,6 @@
 """The one PostgreSQL pod of a managed database."""
 
+from enum import StrEnum
 from importlib.resources import files
 
 from langgraph_persistence.manifests import claim, pod, secret, service, tuning
@@ -15,22 +16,51 @@ from langgraph_persistence.spec.database import Managed
 from langgraph_persistence.spec.names import GROUP
 from langgraph_persistence.spec.resource import Persistence
 
-DEFAULT_IMAGE = "pgvector/pgvector:0.8.1-pg18"
+DEFAULT_IMAGE = "pgvector/pgvector:0.8.7-pg18"
 CONTAINER = "postgres"
-POSTGRES_UID = 999
 
 SETTINGS_ANNOTATION = f"{GROUP}/database-settings"
 """A digest of what the user chose for the pod. The pod is replaced when this changes, and not when
 a new release of the operator changes the rest of the template."""
+REQUESTED_IMAGE_ANNOTATION = f"{GROUP}/requested-image"
+"""The spec's image, or else the volume's first default. Following a later default leaves it as it
+is, and so restarts nothing."""
+USER_IDS_ANNOTATION = f"{GROUP}/user-ids"
 
 START_SCRIPT = files(__package__).joinpath("start.sh").read_text()
 _COMMAND = ["sh", "-c", pod.escape(START_SCRIPT), "start"]
 _NEEDS_NO_RESTART = {"storage", "network_policy", "image"}
 
 
-def build(resource: Persistence, managed: Managed, image: str, password_version: str) -> Object:
+class UserIds(StrEnum):
+    """Who chooses the pod's user. PostgreSQL's images start as root, so someone has to."""
+
+    DEFAULT = "default"
+    ASSIGNED = "assigned"
+    """The cluster refused ours, so the pod names none and the cluster assigns one."""
+    NOT_ASSIGNED = "not-assigned"
+    """That was tried, and the cluster assigned none."""
+
+    @property
+    def user(self) -> int | None:
+        return None if self is UserIds.ASSIGNED else 999
+
+
+def name(resource: Persistence) -> str:
+    return child_name(resource.metadata.name, "postgres", WORKLOAD_LIMIT)
+
+
+def build(
+    resource: Persistence,
+    managed: Managed,
+    image: str,
+    password_version: str,
+    *,
+    requested_image: str | None = None,
+    user_ids: UserIds = UserIds.DEFAULT,
+) -> Object:
     """`password_version` changes with the password, which PostgreSQL takes at its start."""
-    name = child_name(resource.metadata.name, "postgres", WORKLOAD_LIMIT)
+    requested_image = requested_image or image
     chosen = managed.model_dump(exclude_defaults=True, exclude=_NEEDS_NO_RESTART)
     selector = labels(resource, "database")
     volumes = [
@@ -42,7 +72,13 @@ def build(resource: Persistence, managed: Managed, image: str, password_version:
     return {
         "apiVersion": "apps/v1",
         "kind": "StatefulSet",
-        "metadata": metadata(resource, name, "database"),
+        "metadata": {
+            **metadata(resource, name(resource), "database"),
+            "annotations": {
+                REQUESTED_IMAGE_ANNOTATION: requested_image,
+                USER_IDS_ANNOTATION: user_ids.value,
+            },
+        },
         "spec": {
             "replicas": 1,
             "serviceName": service.name(resource),
@@ -57,9 +93,11 @@ def build(resource: Persistence, managed: Managed, image: str, password_version:
                     "containers": [_container(resource, managed, image)],
                     "volumes": volumes,
                 },
-                user=POSTGRES_UID,
+                user=user_ids.user,
                 labels=selector,
-                annotations={SETTINGS_ANNOTATION: digest(chosen, image, password_version)},
+                annotations={
+                    SETTINGS_ANNOTATION: digest(chosen, requested_image, password_version)
+                },
                 pull_secrets=managed.image_pull_secrets,
             ),
         },
@@ -81,7 +119,7 @@ def _container(resource: Persistence, managed: Managed, image: str) -> Object:
     return {
         **pod.container(CONTAINER, image, managed.resources),
         "command": _COMMAND,
-        "args": [pod.escape(f"--{name}={value}") for name, value in settings],
+        "args": [pod.escape(f"--{key}={value}") for key, value in settings],
         "env": [
             *pod.variables(environment),
             pod.secret_variable("APP_PASSWORD", secret.name(resource), "password"),

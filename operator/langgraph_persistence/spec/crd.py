@@ -3,7 +3,7 @@
 from langgraph_persistence.spec.fields import RESOURCE_NAME_PATTERN
 from langgraph_persistence.spec.names import GROUP, PLURAL, VERSION
 from langgraph_persistence.spec.resource import KIND, Persistence, Spec
-from langgraph_persistence.spec.schema import Schema, structural
+from langgraph_persistence.spec.schema import Schema, add_advice, structural
 from langgraph_persistence.spec.status import Status
 
 _IS_EXTERNAL = "(has({0}.spec) && has({0}.spec.database) && has({0}.spec.database.external))"
@@ -14,6 +14,8 @@ _SCHEMA = (
 
 
 def definition() -> Schema:
+    schema = root_schema()
+    add_advice(schema["properties"]["spec"])
     return {
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
@@ -34,7 +36,7 @@ def definition() -> Schema:
                     "storage": True,
                     "subresources": {"status": {}},
                     "additionalPrinterColumns": _columns(),
-                    "schema": {"openAPIV3Schema": root_schema()},
+                    "schema": {"openAPIV3Schema": schema},
                 }
             ],
         },
@@ -103,7 +105,8 @@ def _columns() -> list[Schema]:
         ("Message", "string", condition("Ready", "message")),
     ]
     return [
-        {"name": name, "type": kind, "jsonPath": path, "priority": priority}
-        for priority, columns in enumerate([usual, wide])
+        {"name": name, "type": kind, "jsonPath": path, **priority}
+        # The API server would drop `priority: 0`, and a GitOps tool would see that as drift.
+        for columns, priority in ((usual, {}), (wide, {"priority": 1}))
         for name, kind, path in columns
     ]

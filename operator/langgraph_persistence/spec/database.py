@@ -6,12 +6,12 @@ from typing import Annotated, Self
 from pydantic import ConfigDict, Field, StrictBool, field_validator, model_validator
 
 from langgraph_persistence.spec.base import CamelBlock
+from langgraph_persistence.spec.external import External
 from langgraph_persistence.spec.fields import (
     NULL_MEANS_OMITTED,
     Image,
     NamespaceName,
     ObjectName,
-    SecretKey,
     VolumeSize,
 )
 from langgraph_persistence.spec.pods import Amounts, PodSettings, Resources
@@ -59,8 +59,8 @@ class Managed(PodSettings):
     storage: Storage = Storage()
     """The data volume, which outlives the resource."""
     image: Image | None = None
-    """An image with PostgreSQL 15 or later and pgvector, whose user has uid 999. If omitted, the
-    operator's default at the time when the volume was made."""
+    """An image with PostgreSQL 15 or later and pgvector. Its major version can't change. If
+    omitted, the operator's default, followed within the major version at each restart."""
     image_pull_secrets: list[ObjectName] = []
     """Names of Secrets for pulling the image."""
     resources: Resources = Resources(
@@ -84,32 +84,6 @@ class Managed(PodSettings):
             if not re.fullmatch(_PARAMETER, name) or re.search(_RESERVED, name):
                 raise ValueError(f"{name} {_PARAMETER_RULE}")
         return parameters
-
-
-class UriRef(CamelBlock):
-    name: ObjectName
-    """A Secret in the resource's namespace."""
-    key: SecretKey = "uri"
-    """The key that holds the `postgresql://` URI."""
-
-
-class CaRef(CamelBlock):
-    name: ObjectName
-    """A Secret in the resource's namespace."""
-    key: SecretKey = "ca.crt"
-    """The key that holds the PEM certificates."""
-
-
-class External(CamelBlock):
-    secret_ref: UriRef
-    """Where the connection URI is."""
-    schema_name: Annotated[str, Field(max_length=63, pattern=r"^[^\x00-\x1f]+$")] | None = Field(
-        None, alias="schema"
-    )
-    """The schema of LangGraph's tables. If omitted, the connection's own, which is `public`
-    unless the URI or the role sets a `search_path`. Immutable."""
-    ca_secret_ref: CaRef | None = None
-    """A CA to verify the server against: `verify-full`, unless the URI says `verify-ca`."""
 
 
 class Database(CamelBlock):

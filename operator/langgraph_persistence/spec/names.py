@@ -11,6 +11,7 @@ COMPONENT_LABEL = "app.kubernetes.io/component"
 # volume of a resource that is named like one of its applications.
 INSTANCE_LABEL = f"{GROUP}/instance"
 USES_LABEL = f"{GROUP}/uses"
+STORE_SETTINGS_LABEL = f"{GROUP}/store-settings"
 
 SWEEP_NOW_ANNOTATION = f"{GROUP}/sweep-now"
 TAKE_OVER_ANNOTATION = f"{GROUP}/take-over"

@@ -1,6 +1,6 @@
 """What a user may say about the size and the place of our pods.
 
-These mirror a subset of the pod spec. They are spelt out, not passed through, so that a typo is
+These mirror a subset of the pod spec. Each field is listed, not passed through, so that a typo is
 named, and so that nothing here can refer to another namespace, as pod affinity could.
 """
 
@@ -90,6 +90,19 @@ class Scheduling(CamelBlock):
     """The pod's PriorityClass."""
 
 
+Id = Annotated[int, Field(strict=True, ge=0, le=2**31 - 1)]
+
+
+class SecurityContext(CamelBlock):
+    run_as_user: Annotated[int, Field(strict=True, ge=1, le=2**31 - 1)] | None = None
+    """The user id. If omitted, the cluster's choice where it assigns ids, or else 999 for the
+    database and the image's user for Jobs. A volume's data stays with the user who made it."""
+    run_as_group: Id | None = None
+    """The group id. If omitted, the same as the user id."""
+    fs_group: Id | None = None
+    """The group that owns the volumes. If omitted, the same as the user id."""
+
+
 class PodSettings(CamelBlock):
     scheduling: Scheduling = Scheduling()
     """Where the pods run."""
@@ -97,3 +110,7 @@ class PodSettings(CamelBlock):
     """Annotations for the pods, such as a service mesh's."""
     pod_labels: TextMap = {}
     """Labels for the pods. The operator's own labels win."""
+    security_context: SecurityContext = SecurityContext()
+    """User and group ids, for a cluster that requires certain ones and does not assign them."""
+    service_account_name: ObjectName | None = None
+    """The pods' ServiceAccount, as for a cloud or mesh identity. Its API token is not mounted."""

@@ -1,6 +1,7 @@
 """Turns pydantic's JSON Schema into the structural schema that a CRD must have."""
 
 import json
+import re
 from typing import Any
 
 from pydantic import BaseModel
@@ -18,6 +19,8 @@ _COPIED = (
     "required",
     "x-kubernetes-validations",
 )
+_MINUTES_ADVICE = "a {}number of minutes, with no unit and no quotes (30 days = 43200)"
+_ADVICE = {"boolean": "true or false, with no quotes", "integer": "a whole number, with no quotes"}
 
 
 def structural(model: type[BaseModel], *, user_input: bool) -> Schema:
@@ -67,6 +70,31 @@ def structural(model: type[BaseModel], *, user_input: bool) -> Schema:
         return out
 
     return convert(root)
+
+
+def add_advice(schema: Schema, name: str = "") -> None:
+    """Make `kubectl apply` say what to write when it finds text, as in `default_ttl: 7d`.
+
+    A type error has fixed words and stops all CEL rules. But a `pattern` applies only to text and
+    is quoted in the error, so the advice is written as one.
+    """
+    kind = schema.get("type")
+    if kind in ("number", "integer") and re.search("(?i)minutes|default_ttl", name):
+        whole = kind == "integer"
+        schema["pattern"] = _MINUTES_ADVICE.format("whole " if whole else "")
+        # With a type, server-side apply would fail before the pattern is tried.
+        del schema["type"]
+        schema["x-kubernetes-preserve-unknown-fields"] = True
+        # Each bound applies to one type, so only what is neither number nor text meets all four.
+        schema["not"] = {"minimum": 1, "maximum": 0, "minLength": 1, "maxLength": 0}
+        if whole:
+            schema["multipleOf"] = 1
+    elif kind in _ADVICE:
+        schema["pattern"] = _ADVICE[kind]
+    if "items" in schema:
+        add_advice(schema["items"], name)
+    for key, child in schema.get("properties", {}).items():
+        add_advice(child, key)
 
 
 def _describe(node: Schema, *, with_default: bool) -> str:

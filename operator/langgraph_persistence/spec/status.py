@@ -48,7 +48,7 @@ class SweepRun(Report):
 
 class SweeperStatus(Report):
     mode: SweepMode = "NotConfigured"
-    """What the spec asks of this sweeper."""
+    """What the spec asks of this sweeper. It is `Suspended` only once sweeps have stopped."""
     schedule: str | None = None
     """The cron schedule, in UTC."""
     scheduled_since: AwareDatetime | None = None
@@ -94,7 +94,7 @@ class PolicyStatus(Report):
     existing_threads: int | None = None
     """Threads from before the policy, which only `includeExisting` reaches."""
     intent: str = ""
-    """A digest of all that calls for a new installation when it changes."""
+    """A digest of the inputs. When it changes, the policy is installed again."""
     pending: bool = False
     """Whether an installation has yet to succeed."""
     attempt: int = 0
@@ -109,11 +109,24 @@ class PolicyStatus(Report):
     """The value of the take-over annotation that has been used."""
 
 
+class RefusedImage(Cause):
+    image: str
+    """The image that the spec asks for."""
+    time: AwareDatetime
+    """When it was checked."""
+
+
 class DatabaseStatus(Report):
     secret_name: str
-    """The Secret with the connection URI."""
+    """The Secret with the connection settings."""
     image: str | None = None
-    """The image of a managed database."""
+    """The image of a managed database's pod."""
+    restart_pending: bool | None = None
+    """True when the operator has changes for that pod, which wait for its next restart."""
+    next_image: str | None = None
+    """The image that the pod gets at that restart, if it is another."""
+    refused_image: RefusedImage | None = None
+    """An image that failed its check, and so has not replaced the running one."""
     capacity: str | None = None
     """The actual size of a managed database's volume."""
 

@@ -1,14 +1,20 @@
 """External databases: Secrets that change, TLS, a failover, and a restore."""
 
 import psycopg
+import pytest
 import trustme
+from psycopg import sql
+from psycopg.conninfo import conninfo_to_dict
 
+from devkit.job_runner import JobRunner
 from devkit.postgres import Postgres, hand_to_server
 from devkit.processes import wait_until
+from langgraph_persistence.spec.resource import KIND
 from tests.controller import application
 from tests.controller.application import AT_ONCE
 from tests.controller.tenant import DAILY, EXTERNAL, TTLS
 
+SYSTEM_CA_FILE = "/etc/ssl/certs/ca-certificates.crt"
 EXPIRING = {"ttl": {"default_ttl": AT_ONCE, "sweep_interval_minutes": DAILY}}
 THREADS_ONLY = {"checkpointer": EXPIRING, **EXTERNAL}
 
@@ -86,8 +92,10 @@ def test_a_second_owner_stalls_until_it_is_told_to_take_over_once(tenant):
     assert f"{tenant.namespace}/second" in tenant.condition("Stalled", "OwnedByAnother")["message"]
 
 
-def test_the_server_is_verified_against_the_ca_in_a_secret(tenant):
-    authority, stranger = trustme.CA(), trustme.CA()
+@pytest.fixture
+def tls_server():
+    """The URI of a database whose server has a certificate from a private CA, and that CA."""
+    authority = trustme.CA()
     with Postgres() as server:
         key = server.directory / "server.pem"
         authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(key)
@@ -95,18 +103,40 @@ def test_the_server_is_verified_against_the_ca_in_a_secret(tenant):
         server.stop()
         server.settings |= {"ssl": "on", "ssl_cert_file": key, "ssl_key_file": key}
         server.start()
-        uri = server.create_database()
-        tenant.secret(uri=uri)
-        tenant.secret("ca", **{"ca.crt": stranger.cert_pem.bytes().decode()})
-        external = {"secretRef": {"name": "db"}, "caSecretRef": {"name": "ca"}}
-        with tenant.job_runner():
-            tenant.apply({"database": {"external": external}})
-            refused = tenant.status(lambda status: status["policy"].get("failure"))
-            assert "certificate" in refused["conditions"][0]["message"]
-            assert not has_policy(uri)
-            tenant.secret("ca", **{"ca.crt": authority.cert_pem.bytes().decode()})
-            tenant.ready()
-        assert has_policy(uri)
+        yield server.create_database(), authority.cert_pem.bytes().decode()
+
+
+def assert_certificate_refused(tenant, uri):
+    refused = tenant.status(lambda status: status["policy"].get("failure"))
+    assert "certificate" in refused["conditions"][0]["message"]
+    assert not has_policy(uri)
+
+
+def test_the_server_is_verified_against_the_ca_in_a_secret(tenant, tls_server):
+    uri, authority = tls_server
+    tenant.secret(uri=uri)
+    tenant.secret("ca", **{"ca.crt": trustme.CA().cert_pem.bytes().decode()})
+    external = {"secretRef": {"name": "db"}, "caSecretRef": {"name": "ca"}}
+    with tenant.job_runner():
+        tenant.apply({"database": {"external": external}})
+        assert_certificate_refused(tenant, uri)
+        tenant.secret("ca", **{"ca.crt": authority})
+        tenant.ready()
+    assert has_policy(uri)
+
+
+def test_the_server_is_verified_against_the_systems_ca_store(tenant, tls_server, tmp_path):
+    uri, authority = tls_server
+    tenant.secret(uri=uri)
+    with tenant.job_runner():
+        tenant.apply({"database": {"external": {"secretRef": {"name": "db"}, "systemCa": True}}})
+        assert_certificate_refused(tenant, uri)
+
+    # As in an image whose store has that CA.
+    (tmp_path / "store").write_text(authority)
+    with JobRunner(tenant.cluster, tenant.namespace, files={SYSTEM_CA_FILE: tmp_path / "store"}):
+        tenant.ready()
+    assert has_policy(uri)
 
 
 def test_sweeps_go_on_through_a_failover_to_a_promoted_replica(tenant):
@@ -137,3 +167,57 @@ def test_sweeps_go_on_through_a_failover_to_a_promoted_replica(tenant):
         assert tenant.sweep("threads")["threads"]["deletedTotal"] == 2
         assert application.threads(both) == {"from-before-the-policy"}
         assert tenant.status()["policy"]["attempt"] == 1
+
+
+def test_a_secret_with_a_key_for_each_part_works_and_is_followed(tenant, postgres):
+    login = conninfo_to_dict(tenant.uri)
+    password = "p@ss/w?rd $(HOME) 'é%41"
+    with psycopg.connect(postgres.admin_uri, autocommit=True) as admin:
+        change = sql.SQL("ALTER ROLE {} PASSWORD {}")
+        admin.execute(change.format(sql.Identifier(login["user"]), password))
+    keys = {part: part for part in ("host", "port", "user", "password")} | {"database": "dbname"}
+    tenant.run_jobs()
+    tenant.secret(**{key: value for key, value in login.items() if key != "dbname"})
+    tenant.apply({**TTLS, "database": {"external": {"secretRef": {"name": "db", "keys": keys}}}})
+    assert "key dbname" in tenant.condition("Ready", "SecretMissing")["message"]
+    tenant.secret(**login)
+    tenant.annotate("look", "again")
+    tenant.condition("Ready", "AuthenticationFailed")
+    tenant.secret(**{**login, "password": password})
+    tenant.ready()
+    assert has_policy(postgres.uri(login["dbname"]))
+    assert tenant.sweep()["threads"]["lastRun"]["stopped"] == "NoTables"
+    assert "p@ss" not in str([tenant.list(kind) for kind in ("Pod", "Event", KIND)])
+
+
+def test_parts_that_the_secret_lacks_can_be_in_the_spec_and_jobs_take_a_service_account(tenant):
+    login = conninfo_to_dict(tenant.uri)
+    tenant.run_jobs()
+    tenant.kubectl("create", "serviceaccount", "sweeper")
+    tenant.secret(password=login["password"])
+    external = {
+        "secretRef": {"name": "db", "keys": {"password": "password"}},
+        "host": login["host"],
+        "port": int(login["port"]),
+        "user": login["user"],
+        "database": login["dbname"],
+    }
+    tenant.apply({"database": {"external": external}, "sweeper": {"serviceAccountName": "sweeper"}})
+    tenant.ready()
+    assert has_policy(tenant.uri)
+    [pod] = tenant.list("Pod")
+    assert pod["spec"]["serviceAccountName"] == "sweeper"
+    assert "volumes" not in pod["spec"]  # No API token.
+
+
+def test_separate_keys_take_an_ssl_mode(tenant, tls_server):
+    uri, authority = tls_server
+    # The certificate is for the address, not for this name.
+    tenant.secret(**conninfo_to_dict(uri) | {"host": "localhost", "ca.crt": authority})
+    keys = {part: part for part in ("host", "port", "user", "password")}
+    external = {"secretRef": {"name": "db", "keys": keys}, "caSecretRef": {"name": "db"}}
+    with tenant.job_runner():
+        tenant.apply({"database": {"external": external}})
+        assert_certificate_refused(tenant, uri)
+        tenant.edit({"database": {"external": {"sslMode": "verify-ca"}}})
+        tenant.ready()

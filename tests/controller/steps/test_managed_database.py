@@ -3,6 +3,7 @@
 import pytest
 
 from devkit.processes import wait_until
+from langgraph_persistence.manifests.statefulset import DEFAULT_IMAGE
 from tests.controller.tenant import TTLS
 
 CLAIM = ("PersistentVolumeClaim", "agent-data")
@@ -92,16 +93,13 @@ def test_a_password_set_by_hand_reaches_the_uri_and_the_pod(tenant):
     assert tenant.secret_value("extra") == "mine"
 
 
-def test_an_impossible_image_is_explained_and_its_revert_replaces_the_broken_pod(tenant):
-    tenant.apply({})
-    good = tenant.report_database_pod(ready=True)
-    tenant.apply(managed(image="nowhere.test/none:1"))
-    tenant.replaced("Pod", good)
-    broken = tenant.report_database_pod(state={"waiting": {"reason": "ImagePullBackOff"}})
+def test_an_impossible_first_image_is_explained_and_its_correction_replaces_the_pod(tenant):
+    tenant.apply(managed(image="nowhere.test/none:pg17"))
+    waiting = {"waiting": {"reason": "ImagePullBackOff"}}
+    broken = tenant.report_database_pod(state=waiting)
     tenant.condition("Ready", "ImagePullFailed")
     tenant.apply({})
-    fixed = tenant.replaced("Pod", broken)
-    assert fixed["spec"]["containers"][0]["image"] == good["spec"]["containers"][0]["image"]
+    assert tenant.replaced("Pod", broken)["spec"]["containers"][0]["image"] == DEFAULT_IMAGE
 
 
 def test_another_major_version_stalls_with_the_start_scripts_words(tenant):

@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from tests.controller.tenant import TTLS
+from tests.docs import manual
+
 ANNOTATION = "langgraph-persistence.dev/store-settings"
 
 
@@ -88,3 +91,47 @@ def test_an_edit_made_while_the_operator_is_down_restarts_once(tenant, web, oper
     # The application's own deployment tool applies its manifest again.
     deploy(tenant, "web")
     assert changes(tenant) == 1
+
+
+@pytest.mark.parametrize("edited_before", [False, True])
+def test_a_resource_that_comes_back_restarts_workloads_only_for_other_settings(
+    tenant, web, operator, edited_before
+):
+    def prune_and_bring_back(minutes):
+        tenant.delete()
+        tenant.gone("ConfigMap", "agent-ttl")
+        operator.restart()
+        tenant.external(store={"ttl": {"default_ttl": minutes}})
+        return changes(tenant)
+
+    if edited_before:
+        store_ttl(tenant, default_ttl=5)
+    before = changes(tenant)
+    assert prune_and_bring_back(5 if edited_before else 60) == before
+    assert prune_and_bring_back(7) == before + 1
+    tenant.edit({"checkpointer": None})
+    assert changes(tenant) == before + 1
+
+
+def test_the_manuals_copies_in_another_namespace_belong_to_no_resource(tenant):
+    tenant.apply(TTLS)
+    tenant.status()
+    [copy] = [
+        example.text
+        for example in manual.examples(manual.ROOT / "docs" / "connect.md")
+        if example.language == "sh" and "reports" in example.text
+    ]
+    other = f"{tenant.namespace}-reports"
+    tenant.kubectl("create", "namespace", other)
+    tenant.callback(tenant.kubectl, "delete", "namespace", other, "--wait=false")
+    script = copy.replace("reports", other).replace("shop", tenant.namespace)
+
+    for minutes in (5, 6):
+        store_ttl(tenant, default_ttl=minutes)
+        tenant.status()
+        tenant.cluster.run(["bash", "-euo", "pipefail", "-c", script])
+        for kind, name in (("ConfigMap", "agent-ttl"), ("Secret", "agent-app")):
+            copied = tenant.cluster.get(kind, name, "-n", other)
+            assert copied["data"] == tenant.get(kind, name)["data"]
+            # Kubernetes deletes an object whose owner is not in its namespace.
+            assert not copied["metadata"].keys() & {"ownerReferences", "labels"}

@@ -1,6 +1,7 @@
 """Real sweeps, and what the status, the events and the metrics say about them."""
 
 import json
+from datetime import UTC, datetime, timedelta
 
 import psycopg
 import pytest
@@ -58,7 +59,7 @@ def test_results_outlive_their_pods_and_a_sweep_while_the_operator_is_down_count
     tenant.kubectl("delete", "jobs", "--all")
     application.talk(tenant.uri, "two")
     for name in ("read", "unread"):
-        tenant.kubectl("create", "job", name, "--from=cronjob/agent-sweep-threads")
+        tenant.run_sweep(name)
         tenant.kubectl("wait", "--for=condition=Complete", f"job/{name}", "--timeout=90s")
     tenant.kubectl("delete", "pods", "-l", "job-name=unread")
     operator.start()
@@ -77,15 +78,15 @@ def test_results_outlive_their_pods_and_a_sweep_while_the_operator_is_down_count
 def test_an_edit_stops_the_running_sweep(tenant, edit):
     tenant.external()
     tenant.status()
-    tenant.kubectl("create", "job", "running", "--from=cronjob/agent-sweep-threads")
+    tenant.run_sweep("running")
     tenant.edit(edit)
     tenant.gone("Job", "running")
     if "suspend" in edit:
         tenant.condition("ThreadsExpiring", "Suspended")
-        assert [each["spec"]["suspend"] for each in tenant.list("CronJob")] == [True, True]
+        assert tenant.cronjobs_suspended() == [True, True]
         tenant.edit({"suspend": None, "x": None})
-        tenant.condition("ThreadsExpiring", "AwaitingPolicy")
-        assert [each["spec"]["suspend"] for each in tenant.list("CronJob")] == [False, False]
+        tenant.run_jobs()
+        wait_until(lambda: tenant.cronjobs_suspended() == [False, False], "sweeps to resume")
 
 
 def test_an_edit_stops_the_installation_of_the_policy_before_it(tenant):
@@ -109,8 +110,10 @@ def test_a_misspelt_key_is_named_and_the_previous_policy_stays(tenant, tmp_path)
     client_side = ("--server-side=false", "--take-ownership")
     tenant.cluster.helm("install", "app", tmp_path, "-n", tenant.namespace, *client_side)
     stalled = tenant.condition("Stalled", "InvalidSpec")
-    assert stalled["message"].startswith("spec.retention.dry_run is not a known field")
-    tenant.kubectl("create", "job", "next", "--from=cronjob/agent-sweep-threads")
+    assert stalled["message"].startswith(
+        "spec.retention.dry_run is not a known field; write dryRun"
+    )
+    tenant.run_sweep("next")
     status = tenant.status(lambda status: "lastRun" in status["threads"])
     assert status["threads"]["lastRun"]["stopped"] == "Done"
     assert application.threads(tenant.uri) == {"earlier"}
@@ -167,7 +170,7 @@ def test_a_failing_sweep_shows_its_cause_and_ready_follows_the_database(tenant, 
 def test_a_sweep_that_never_starts_fails_at_its_deadline(tenant):
     tenant.external(store=None)
     tenant.status()
-    tenant.kubectl("create", "job", "hung", "--from=cronjob/agent-sweep-threads")
+    tenant.run_sweep("hung")
     assert tenant.get("Job", "hung")["spec"]["activeDeadlineSeconds"] == 900
     tenant.patch("Job", "hung", {"spec": {"activeDeadlineSeconds": 1}})
     assert "deadline" in tenant.condition("ThreadsExpiring", "SweepFailed")["message"]
@@ -180,3 +183,37 @@ def test_an_overdue_sweep_shows_in_a_condition_and_one_event(tenant):
     tenant.patch(KIND, "agent/status", long_ago)
     assert "since 2020-01-01" in tenant.condition("ThreadsExpiring", "SweepOverdue")["message"]
     assert tenant.the_event("SweepOverdue")["type"] == "Warning"
+
+
+def test_the_run_that_was_missed_while_suspended_waits_for_the_policy(tenant):
+    application.talk(tenant.uri)
+    with tenant.job_runner():
+        tenant.external(store=None, suspend=True)
+        tenant.ready()
+    yesterday = (datetime.now(UTC) - timedelta(hours=25)).strftime("%Y-%m-%dT%H:%M:%SZ")
+    tenant.patch(
+        "CronJob", "agent-sweep-threads/status", {"status": {"lastScheduleTime": yesterday}}
+    )
+
+    tenant.edit({"suspend": False})
+    tenant.condition("Ready", "Progressing")
+    assert tenant.cronjobs_suspended() == [True]
+    tenant.condition("ThreadsExpiring", "AwaitingPolicy")
+    assert tenant.list("Job", "sweep-threads") == []
+
+    tenant.run_jobs()
+    tenant.condition("ThreadsExpiring", "Swept")
+    assert [job["status"].get("failed") for job in tenant.list("Job", "sweep-threads")] == [None]
+
+
+def test_a_new_schedule_waits_for_the_policy_too(tenant):
+    """Kubernetes starts at once the last run that the new schedule would have had."""
+    with tenant.job_runner():
+        tenant.external(store=None)
+        tenant.ready()
+    tenant.edit({"checkpointer": {"ttl": {"sweep_interval_minutes": 720}}})
+    tenant.condition("Ready", "Progressing")
+    assert tenant.cronjobs_suspended() == [True]
+    tenant.run_jobs()
+    tenant.ready()
+    assert tenant.cronjobs_suspended() == [False]

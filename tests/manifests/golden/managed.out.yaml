@@ -23,7 +23,8 @@ metadata:
     langgraph-persistence.dev/instance: agent
     app.kubernetes.io/component: database
   annotations:
-    langgraph-persistence.dev/default-image: pgvector/pgvector:0.8.1-pg18
+    langgraph-persistence.dev/default-image: pgvector/pgvector:0.8.7-pg18
+    langgraph-persistence.dev/latest-default-image: pgvector/pgvector:0.8.7-pg18
 spec:
   accessModes:
   - ReadWriteOnce
@@ -104,6 +105,9 @@ metadata:
     name: agent
     uid: '0000'
     controller: true
+  annotations:
+    langgraph-persistence.dev/requested-image: pgvector/pgvector:0.8.7-pg18
+    langgraph-persistence.dev/user-ids: default
 spec:
   replicas: 1
   serviceName: agent-postgres
@@ -121,7 +125,7 @@ spec:
         langgraph-persistence.dev/instance: agent
         app.kubernetes.io/component: database
       annotations:
-        langgraph-persistence.dev/database-settings: d6bc9e65bf
+        langgraph-persistence.dev/database-settings: a365ff8449
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
@@ -136,7 +140,7 @@ spec:
       terminationGracePeriodSeconds: 120
       containers:
       - name: postgres
-        image: pgvector/pgvector:0.8.1-pg18
+        image: pgvector/pgvector:0.8.7-pg18
         resources:
           requests:
             cpu: 100m
@@ -278,9 +282,6 @@ spec:
       enableServiceLinks: false
       securityContext:
         runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        fsGroup: 65532
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile:
           type: RuntimeDefault
@@ -365,9 +366,6 @@ spec:
           enableServiceLinks: false
           securityContext:
             runAsNonRoot: true
-            runAsUser: 65532
-            runAsGroup: 65532
-            fsGroup: 65532
             fsGroupChangePolicy: OnRootMismatch
             seccompProfile:
               type: RuntimeDefault

@@ -23,12 +23,28 @@ class Cache:
         }
         self._by_resource: dict[ResourceKey, dict[str, CachedObject]] = {}
         self._deleted: dict[str, int] = {}
+        self._incomplete: set[str | None] = set()
 
     def get(self, kind: Kind, namespace: str, name: str) -> CachedObject | None:
         return self._objects[kind].get((namespace, name))
 
     def resources(self) -> list[CachedObject]:
-        return list(self._objects[kinds.RESOURCE].values())
+        resources = self._objects[kinds.RESOURCE].values()
+        return [each for each in resources if self.is_complete(each.owner.namespace)]
+
+    def is_complete(self, namespace: str) -> bool:
+        """False while a watch there has not listed, or is refused: a child may only look lost."""
+        return not self._incomplete & {None, namespace}
+
+    def set_complete(self, namespace: str | None, complete: bool) -> None:
+        """None stands for all namespaces."""
+        if not complete:
+            self._incomplete.add(namespace)
+        elif namespace in self._incomplete:
+            self._incomplete.remove(namespace)
+            for resource in self.resources():
+                if namespace in (None, resource.owner.namespace):
+                    self._on_change(resource.owner, False)
 
     def objects_of(self, key: ResourceKey) -> Iterable[CachedObject]:
         """A resource and all that is labelled with its name."""
@@ -96,4 +112,4 @@ class Cache:
 
 
 def _compared_fields(cached: CachedObject) -> tuple[object, ...]:
-    return cached.uid, cached.owner, cached.body_json, cached.deleting, cached.edited
+    return cached.uid, cached.owner, cached.body_json, cached.deleting, cached.other_managers

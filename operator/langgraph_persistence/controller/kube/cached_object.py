@@ -36,8 +36,8 @@ class CachedObject:
     owner: ResourceKey
     component: str
     deleting: bool
-    edited: bool
-    """Whether another field manager owns some of its spec or data."""
+    other_managers: tuple[str, ...]
+    """The field managers, other than us, that own some of its spec or data."""
     body_json: bytes
     status_json: bytes
     last_comparison: int | None = None
@@ -57,6 +57,10 @@ class CachedObject:
     @property
     def path(self) -> str:
         return self.kind.path(self.owner.namespace, self.name)
+
+    def annotation(self, name: str) -> str | None:
+        value: str | None = self.body["metadata"].get("annotations", {}).get(name)
+        return value
 
     def template_annotation(self, name: str) -> str | None:
         value: str | None = self.body["spec"]["template"]["metadata"]["annotations"].get(name)
@@ -84,7 +88,7 @@ def to_cached(kind: Kind, body: Object) -> CachedObject | None:
         owner=ResourceKey(meta["namespace"], owner),
         component=component,
         deleting="deletionTimestamp" in meta,
-        edited=drift.was_edited(body),
+        other_managers=drift.other_managers(body),
         body_json=to_json(content),
         status_json=to_json(status),
     )
@@ -93,31 +97,45 @@ def to_cached(kind: Kind, body: Object) -> CachedObject | None:
 def _needed_fields(kind: Kind, component: str, body: Object) -> tuple[Object, Object]:
     meta, status = body["metadata"], body.get("status", {})
     if kind is kinds.POD:
-        containers = [
-            _pick(container, "name", "state", "lastState")
-            for container in status.get("containerStatuses", [])
-        ]
-        conditions = [
-            _pick(condition, "type", "status", "message")
-            for condition in status.get("conditions", [])
-            if condition["type"] in ("Ready", "PodScheduled")
-        ]
-        content: Object = {"metadata": _pick(meta, "labels", "annotations")}
-        return content, {"containerStatuses": containers, "conditions": conditions}
+        return _needed_pod_fields(body)
     if kind is kinds.JOB or component == WORKLOAD:
         annotations = body["spec"]["template"].get("metadata", {}).get("annotations", {})
         ours = {key: value for key, value in annotations.items() if key.startswith(names.GROUP)}
-        content = {
-            "metadata": _pick(meta, "creationTimestamp"),
+        labels = _pick(meta["labels"], names.STORE_SETTINGS_LABEL)
+        content: Object = {
+            "metadata": {**_pick(meta, "creationTimestamp"), "labels": labels},
             "spec": {"template": {"metadata": {"annotations": ours}}},
         }
-        return content, _pick(status, "conditions") if kind is kinds.JOB else {}
+        return content, _pick(status, "conditions", "startTime") if kind is kinds.JOB else {}
     kept = _omit(meta, *_VOLATILE)
     kept["annotations"] = _omit(meta.get("annotations", {}), _LAST_APPLIED)
     # A listing leaves these out of its items, and an event does not.
     identity = {"apiVersion": f"{kind.group}/{kind.version}".lstrip("/"), "kind": kind.name}
     content = {**identity, **_omit(body, "status", "metadata", *identity), "metadata": kept}
     return content, {} if kind is kinds.CRON_JOB else status
+
+
+def _needed_pod_fields(pod: Object) -> tuple[Object, Object]:
+    spec, status = pod["spec"], pod.get("status", {})
+
+    def user(holder: Object) -> Object:
+        return _pick(holder.get("securityContext", {}), "runAsUser")
+
+    containers = [
+        _pick(each, "name", "image") | user(spec) | user(each) for each in spec["containers"]
+    ]
+    states = [
+        _pick(each, "name", "state", "lastState") for each in status.get("containerStatuses", [])
+    ]
+    conditions = [
+        _pick(condition, "type", "status", "message")
+        for condition in status.get("conditions", [])
+        if condition["type"] in ("Ready", "PodScheduled", "DisruptionTarget")
+    ]
+    return (
+        {"metadata": _pick(pod["metadata"], "labels", "annotations"), "containers": containers},
+        {"containerStatuses": states, "conditions": conditions, **_pick(status, "message")},
+    )
 
 
 def _pick(source: Object, *keys: str) -> Object:

@@ -7,6 +7,7 @@ from pydantic_core import to_json
 
 from langgraph_persistence.controller.kube import drift, kinds
 from langgraph_persistence.controller.kube.api import Api
+from langgraph_persistence.controller.kube.backoff import WriteBackoff
 from langgraph_persistence.controller.kube.cache import Cache
 from langgraph_persistence.controller.kube.cached_object import (
     WORKLOAD,
@@ -31,8 +32,9 @@ _SHARED = (kinds.SECRET, kinds.CLAIM)
 
 
 class Children:
-    def __init__(self, api: Api, cache: Cache, key: ResourceKey) -> None:
-        self.api = api
+    def __init__(self, api: Api, cache: Cache, key: ResourceKey, backoff: WriteBackoff) -> None:
+        self._api = api
+        self._backoff = backoff
         self.key = key
         self._cache = cache
 
@@ -47,6 +49,17 @@ class Children:
             for cached in related
             if cached.kind is kind and component in (None, cached.component)
         ]
+
+    async def fetch(self, kind: Kind, name: str) -> Object | None:
+        """From the API server, for what the cache does not hold."""
+        with _translate_errors(kind, name):
+            return await self._api.get(kind.path(self.key.namespace, name))
+
+    async def search(self, kind: Kind, **selectors: str) -> list[Object]:
+        """From the API server, too."""
+        with _translate_errors(kind, "list"):
+            listing = await self._api.get(kind.path(self.key.namespace), **selectors)
+        return listing["items"] if listing else []
 
     async def ensure(self, desired: Object) -> CachedObject:
         kind, meta = kinds.WATCHED[desired["kind"]], desired["metadata"]
@@ -73,8 +86,11 @@ class Children:
                 await self.delete(cached)
 
     async def merge(self, cached: CachedObject, patch: Object) -> None:
+        self._backoff.check(cached.kind, cached.name, cached)
+        meta = {**patch.get("metadata", {}), "uid": cached.uid}
         with _translate_errors(cached.kind, cached.name):
-            body = await self.api.merge(cached.path, {"metadata": {"uid": cached.uid}, **patch})
+            body = await self._api.merge(cached.path, {**patch, "metadata": meta})
+        self._backoff.count(cached.kind, cached.name)
         self._cache.remember(cached.kind, body)
 
     async def delete(self, cached: CachedObject, *, only_if_unchanged: bool = False) -> None:
@@ -82,7 +98,7 @@ class Children:
             return
         unchanged = {"resourceVersion": str(cached.version)} if only_if_unchanged else {}
         with _translate_errors(cached.kind, cached.name):
-            await self.api.delete(cached.path, {"uid": cached.uid, **unchanged})
+            await self._api.delete(cached.path, {"uid": cached.uid, **unchanged})
         cached.deleting = True
 
     async def _write(self, kind: Kind, desired: Object, live: CachedObject | None) -> CachedObject:
@@ -91,8 +107,9 @@ class Children:
 
         async def apply(version: object) -> Object:
             meta = {**desired["metadata"], "resourceVersion": str(version)}
-            return await self.api.apply(path, {**desired, "metadata": meta})
+            return await self._api.apply(path, {**desired, "metadata": meta})
 
+        self._backoff.check(kind, name, live)
         with _translate_errors(kind, name):
             try:
                 body = await apply(live.version if live else _MUST_NOT_EXIST)
@@ -101,10 +118,11 @@ class Children:
                 if not live:
                     await self._refuse_foreign(kind, name)
                 raise
-            if kind not in _SHARED and drift.was_edited(body):
+            self._backoff.count(kind, name)
+            if kind not in _SHARED and drift.other_managers(body):
                 fields = drift.take_ownership(body["metadata"]["managedFields"])
                 meta = {"resourceVersion": body["metadata"]["resourceVersion"]}
-                body = await self.api.merge(path, {"metadata": {**meta, "managedFields": fields}})
+                body = await self._api.merge(path, {"metadata": {**meta, "managedFields": fields}})
                 body = await apply(body["metadata"]["resourceVersion"])
         cached = self._cache.remember(kind, body)
         if cached is None:
@@ -117,7 +135,7 @@ class Children:
         return cached
 
     async def _refuse_foreign(self, kind: Kind, name: str) -> None:
-        body = await self.api.get(kind.path(self.key.namespace, name))
+        body = await self.fetch(kind, name)
         if body and not ((cached := to_cached(kind, body)) and self._is_child(cached)):
             raise BlockedError(
                 Reason.FOREIGN_OBJECT,
@@ -131,11 +149,11 @@ class Children:
 
 
 def _is_edited(live: CachedObject) -> bool:
-    return live.edited and live.kind not in _SHARED
+    return bool(live.other_managers) and live.kind not in _SHARED
 
 
 def _comparison_key(wanted: bytes, live: CachedObject) -> int:
-    return hash((wanted, live.body_json, live.edited))
+    return hash((wanted, live.body_json, live.other_managers))
 
 
 @contextmanager

@@ -36,11 +36,14 @@ def amount(quantity: str | int) -> float:
     return float(parse_quantity(quantity))  # type: ignore[no-untyped-call]
 
 
-def was_edited(body: Object) -> bool:
-    return any(
-        not _is_ours(entry) and part in entry.get("fieldsV1", {})
-        for entry in body["metadata"].get("managedFields", [])
-        for part in _BODY
+def other_managers(body: Object) -> tuple[str, ...]:
+    """The field managers, other than us, that own some of the spec or data."""
+    return tuple(
+        dict.fromkeys(
+            entry.get("manager", "unknown")
+            for entry in body["metadata"].get("managedFields", [])
+            if entry.get("manager") != FIELD_MANAGER and entry.get("fieldsV1", {}).keys() & _BODY
+        )
     )
 
 

@@ -26,3 +26,11 @@ class BlockedError(Exception):
     def __init__(self, reason: Reason, message: str) -> None:
         self.reason = reason
         super().__init__(message)
+
+
+class ConflictError(BlockedError):
+    """Another controller keeps changing a child, so we wait before we write it again."""
+
+    def __init__(self, message: str, *, is_new: bool) -> None:
+        self.is_new = is_new
+        super().__init__(Reason.CHILD_CONFLICT, message)

@@ -34,6 +34,8 @@ JOB = Kind("Job", "batch", "jobs")
 DEPLOYMENT = Kind("Deployment", "apps", "deployments", selector=names.USES_LABEL)
 # Databases and applications both, and a label selector can't say "or".
 STATEFUL_SET = Kind("StatefulSet", "apps", "statefulsets", selector=None)
+EVENT = Kind("Event", "", "events", selector=None)
+"""Not watched: events are read only when a pod is missing."""
 
 WATCHED = {
     kind.name: kind

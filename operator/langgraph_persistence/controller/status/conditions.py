@@ -4,18 +4,21 @@ The contract is Flux's: Ready is always there, and Reconciling or Stalled only w
 """
 
 from langgraph_persistence.controller.status import expiry
-from langgraph_persistence.controller.status.findings import Findings, cause
+from langgraph_persistence.controller.status.findings import ConditionValue, Findings, cause
 from langgraph_persistence.controller.status.reasons import ROUTINE, STALLING
-from langgraph_persistence.spec.reports import Reason
+from langgraph_persistence.spec.reports import Reason, Target
 from langgraph_persistence.spec.status import Cause, Condition, Status
 
 _READY = cause(Reason.POLICY_IN_FORCE, "The database answers, and the policy is in force.")
+_SWEEPER_CONDITIONS: dict[Target, str] = {"threads": "ThreadsExpiring", "store": "StoreExpiring"}
+# A conflict comes and goes with each correction, so it posts its one event itself.
+_NO_WARNING = {*ROUTINE, *expiry.USER_CHOICES, Reason.CHILD_CONFLICT}
 
 
 def summarize(status: Status, generation: int, findings: Findings) -> None:
     values = _readiness(findings.blockers) | {
-        "ThreadsExpiring": expiry.condition_value("threads", status, findings.now),
-        "StoreExpiring": expiry.condition_value("store", status, findings.now),
+        kind: findings.sweepers.get(target) or expiry.condition_value(target, status, findings.now)
+        for target, kind in _SWEEPER_CONDITIONS.items()
     }
     since = {(old.type, old.status): old.last_transition_time for old in status.conditions}
     status.conditions = [
@@ -47,15 +50,12 @@ def new_events(before: list[Condition], after: list[Condition]) -> list[tuple[st
             continue
         if (condition.type, condition.status) == ("Ready", "True"):
             events.append(("Normal", condition))
-        elif condition.status == "False" and condition.reason not in {
-            *ROUTINE,
-            *expiry.USER_CHOICES,
-        }:
+        elif condition.status == "False" and condition.reason not in _NO_WARNING:
             events.append(("Warning", condition))
     return events
 
 
-def _readiness(blockers: list[Cause]) -> dict[str, expiry.ConditionValue]:
+def _readiness(blockers: list[Cause]) -> dict[str, ConditionValue]:
     if not blockers:
         return {"Ready": ("True", _READY)}
     worst = min(blockers, key=lambda each: (each.reason not in STALLING, each.reason in ROUTINE))

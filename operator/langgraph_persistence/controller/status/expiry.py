@@ -1,13 +1,10 @@
 """Says in one condition per sweeper whether its data is expiring, and if not, what to do."""
 
 from datetime import datetime, timedelta
-from typing import Literal
 
-from langgraph_persistence.controller.status.findings import cause
+from langgraph_persistence.controller.status.findings import ConditionValue, cause
 from langgraph_persistence.spec.reports import Reason, Stop, Target
 from langgraph_persistence.spec.status import Cause, Status, SweeperStatus
-
-ConditionValue = tuple[Literal["True", "False", "Unknown"], Cause]
 
 GROWING_AFTER_SWEEPS = 3
 

@@ -4,9 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import Literal
 
-from langgraph_persistence.controller.kube.errors import BlockedError
+from langgraph_persistence.controller.kube.errors import BlockedError, ConflictError
+from langgraph_persistence.spec.reports import Target
 from langgraph_persistence.spec.status import Cause
+
+ConditionValue = tuple[Literal["True", "False", "Unknown"], Cause]
 
 _MAX_MESSAGE = 1000
 
@@ -22,6 +26,10 @@ class Findings:
     """Why the resource is not ready."""
     events: list[tuple[str, Cause]] = field(default_factory=list)
     """Events, with their type, that do not come from a condition."""
+    sweepers: dict[Target, ConditionValue] = field(default_factory=dict)
+    """What is happening to a sweeper now, which goes before the result of its last sweep."""
+    resync_soon: bool = False
+    """Whether we wait for something that no watch will report."""
 
     def block(self, reason: str, message: str) -> None:
         self.blockers.append(cause(reason, message))
@@ -32,3 +40,5 @@ class Findings:
             yield
         except BlockedError as blocked:
             self.block(blocked.reason, str(blocked))
+            if isinstance(blocked, ConflictError) and blocked.is_new:
+                self.events.append(("Warning", self.blockers[-1]))

@@ -68,6 +68,6 @@ async def post_event(
         "count": 1,
     }
     try:
-        await api.create(f"/api/v1/namespaces/{namespace}/events", event)
+        await api.create(kinds.EVENT.path(namespace), event)
     except (ApiError, aiohttp.ClientError, TimeoutError) as error:
         log.warning("The event was not posted: %s", error, extra=about)

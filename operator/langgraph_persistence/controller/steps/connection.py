@@ -8,7 +8,7 @@ from langgraph_persistence.controller.kube.children import Children
 from langgraph_persistence.controller.kube.errors import BlockedError
 from langgraph_persistence.controller.status.findings import Findings
 from langgraph_persistence.manifests.meta import digest
-from langgraph_persistence.spec.database import CaRef, External, UriRef
+from langgraph_persistence.spec.external import External
 from langgraph_persistence.spec.reports import Reason
 
 
@@ -18,6 +18,8 @@ class Connection:
     """Changes whenever this may be another database. None while it is not known."""
     available: bool = False
     """Whether a Job has a chance of connecting."""
+    blocked: bool = False
+    """Whether a managed database's Secret, claim or Service may lead to someone else's data."""
 
 
 def secret_digest(uid: str, value: str) -> str:
@@ -28,23 +30,26 @@ def secret_digest(uid: str, value: str) -> str:
 async def external(database: External, children: Children, findings: Findings) -> Connection:
     """A user's Secrets are fetched by name: to watch them would be to receive every Secret."""
     with findings.step():
-        refs: list[UriRef | CaRef] = [database.secret_ref]
-        refs += filter(None, [database.ca_secret_ref])
-        return Connection(digest([await _version(ref, children) for ref in refs]), available=True)
+        ref, ca = database.secret_ref, database.ca_secret_ref
+        versions = await _versions(ref.name, ref.used_keys, children)
+        if ca:
+            versions += await _versions(ca.name, [ca.key], children)
+        return Connection(digest(versions), available=True)
     return Connection()
 
 
-async def _version(ref: UriRef | CaRef, children: Children) -> str:
-    secret = await children.api.get(kinds.SECRET.path(children.key.namespace, ref.name))
+async def _versions(name: str, keys: list[str], children: Children) -> list[str]:
+    secret = await children.fetch(kinds.SECRET, name)
     if secret is None:
-        raise BlockedError(
-            Reason.SECRET_MISSING,
-            f"Secret {ref.name} does not exist. Create it, with the key {ref.key}.",
-        )
-    if not (value := secret.get("data", {}).get(ref.key)):
-        raise BlockedError(
-            Reason.SECRET_MISSING,
-            f"Secret {ref.name} has no value for the key {ref.key}. Add it, or name another key "
-            "under spec.database.external.",
-        )
-    return secret_digest(secret["metadata"]["uid"], value)
+        wanted = f"key{'s' if len(keys) > 1 else ''} {', '.join(keys)}"
+        message = f"Secret {name} does not exist. Create it, with the {wanted}."
+        raise BlockedError(Reason.SECRET_MISSING, message)
+    data = secret.get("data", {})
+    for key in keys:
+        if not data.get(key):
+            raise BlockedError(
+                Reason.SECRET_MISSING,
+                f"Secret {name} has no value for the key {key}. Add it, or name another key "
+                "under spec.database.external.",
+            )
+    return [secret_digest(secret["metadata"]["uid"], data[key]) for key in keys]

@@ -14,7 +14,7 @@ from langgraph_persistence.controller.status.findings import Findings, cause
 from langgraph_persistence.controller.status.reasons import NO_CONNECTION, WRONG_POLICY
 from langgraph_persistence.controller.steps.connection import Connection
 from langgraph_persistence.manifests import policy_job
-from langgraph_persistence.manifests.job import CONTAINER, Image, revision
+from langgraph_persistence.manifests.job import Image, revision
 from langgraph_persistence.manifests.meta import digest
 from langgraph_persistence.spec.reports import ApplyReport, Reason
 from langgraph_persistence.spec.resource import Persistence
@@ -30,6 +30,11 @@ def in_force(resource: Persistence, connection: Connection, state: PolicyStatus)
     """Stays true while the same policy is installed again for a new operator image."""
     installed, wanted = state.installed, (resource.metadata.generation, connection.identity)
     return installed is not None and (installed.generation, installed.connection) == wanted
+
+
+def awaits(job: CachedObject, state: PolicyStatus) -> bool:
+    """Whether this Job's outcome is still to be recorded."""
+    return state.pending and job.name.endswith(_attempt_id(state))
 
 
 def schedule_reinstall(state: PolicyStatus, failure: Cause) -> None:
@@ -53,7 +58,7 @@ async def converge(
         state.intent, state.pending = intent, True
         state.failures, state.failure, state.retry_at = 0, None, None
         state.attempt += 1
-    attempt = digest(state.intent, state.attempt)
+    attempt = _attempt_id(state)
     job = children.get(kinds.JOB, policy_job.name(resource, attempt))
     due = state.pending and (state.retry_at is None or state.retry_at <= findings.now)
     with findings.step():
@@ -66,14 +71,20 @@ async def converge(
     with findings.step():
         await _remove_others(resource, job, children)
     if job and state.pending and connection.identity:
-        ended = await jobs.outcome(job, children)
+        ended = None
+        with findings.step():
+            ended = await jobs.outcome(job, children, findings)
         if ended and ended.failure:
             _record_failure(state, ended.failure, findings)
         elif ended:
             _record_success(resource, connection.identity, ended, status)
             state.last_handled_take_over = take_over
     if connection.available and not in_force(resource, connection, state):
-        findings.blockers.append(_why_waiting(state, job, children))
+        findings.blockers.append(await _why_waiting(state, job, children, findings))
+
+
+def _attempt_id(state: PolicyStatus) -> str:
+    return digest(state.intent, state.attempt)
 
 
 async def _remove_others(
@@ -118,10 +129,15 @@ def _record_success(
     state.pending, state.failures, state.failure, state.retry_at = False, 0, None, None
 
 
-def _why_waiting(state: PolicyStatus, job: CachedObject | None, children: Children) -> Cause:
-    for pod in jobs.pods_of(job, children) if job else []:
-        if not_started := pods.why_not_started(pod, CONTAINER):
-            return not_started
+async def _why_waiting(
+    state: PolicyStatus, job: CachedObject | None, children: Children, findings: Findings
+) -> Cause:
+    if (
+        job
+        and awaits(job, state)
+        and (not_started := await jobs.why_not_started(job, children, findings))
+    ):
+        return not_started
     by = f" with Job {job.name}" if job else ""
     return state.failure or cause(
         Reason.PROGRESSING, f"Installing the policy{by}. {pods.SEE_EVENTS}"

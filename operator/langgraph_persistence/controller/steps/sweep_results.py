@@ -4,18 +4,20 @@ from langgraph_persistence.controller.kube import kinds
 from langgraph_persistence.controller.kube.cached_object import CachedObject
 from langgraph_persistence.controller.kube.children import Children
 from langgraph_persistence.controller.status import jobs
-from langgraph_persistence.controller.status.findings import cause
+from langgraph_persistence.controller.status.findings import Findings, cause
 from langgraph_persistence.controller.status.reasons import NO_CONNECTION, WRONG_POLICY
 from langgraph_persistence.controller.steps import policy
 from langgraph_persistence.manifests import cronjob
 from langgraph_persistence.spec.reports import Stop, SweepReport, Target
-from langgraph_persistence.spec.status import Status, SweeperStatus, SweepRun
+from langgraph_persistence.spec.status import Cause, PolicyStatus, Status, SweeperStatus, SweepRun
 
 _LIMITS = (Stop.SWEEP_LIMIT, Stop.TIME_BUDGET)
 _INTERRUPTED = (Stop.POLICY_CHANGED, Stop.SUSPENDED)
 
 
-async def record(uid: str, target: Target, children: Children, status: Status) -> None:
+async def record(
+    uid: str, target: Target, children: Children, status: Status, findings: Findings
+) -> None:
     state = status.sweeper(target)
     present = children.all(kinds.JOB, cronjob.component(target))
     ended = [
@@ -23,34 +25,43 @@ async def record(uid: str, target: Target, children: Children, status: Status) -
         for job in present
         # Another UID is a deleted resource of the same name.
         if job.uid not in state.recorded_jobs and (jobs.revision(job) or "").startswith(uid)
-        if (outcome := await jobs.outcome(job, children))
+        if (outcome := await jobs.outcome(job, children, findings))
     ]
     for outcome, job in sorted(ended, key=lambda each: each[0].finished):
-        _record_one(uid, job, outcome, target, status)
+        if outcome.failure and _is_too_early(uid, job, outcome.failure, status.policy):
+            # Nothing is lost with it, and left in place it would set off alerts on failed Jobs.
+            with findings.step():
+                await children.delete(job)
+        else:
+            _record_one(job, outcome, target, status)
     if ended:
         counted = {*state.recorded_jobs, *(job.uid for _, job in ended)}
         state.recorded_jobs = sorted(counted & {job.uid for job in present})
 
 
-def _record_one(
-    uid: str, job: CachedObject, outcome: jobs.Outcome, target: Target, status: Status
-) -> None:
-    state, installed = status.sweeper(target), status.policy.installed
+def _is_too_early(uid: str, job: CachedObject, failure: Cause, state: PolicyStatus) -> bool:
+    """A sweep that began before its policy was installed says nothing about the database.
+
+    After an upgrade, that includes one whose image came before the new image's migrations. The
+    Ready condition reports the wait, and a sweep that is missed too often becomes overdue.
+    """
+    installed = state.installed
+    return failure.reason in WRONG_POLICY | NO_CONNECTION and (
+        installed is None
+        or state.pending
+        or jobs.revision(job) != f"{uid}/{installed.generation}"
+        or jobs.created(job) < installed.time
+    )
+
+
+def _record_one(job: CachedObject, outcome: jobs.Outcome, target: Target, status: Status) -> None:
+    state = status.sweeper(target)
     run = SweepRun(job=job.name, finished_at=outcome.finished, failure=outcome.failure)
     if failure := outcome.failure:
-        # A sweep that began before its policy was installed says nothing about the database. After
-        # an upgrade, that includes one whose image came before the new image's migrations.
-        after_policy = (
-            installed is not None
-            and not status.policy.pending
-            and jobs.revision(job) == f"{uid}/{installed.generation}"
-            and jobs.created(job) >= installed.time
-        )
-        if after_policy and failure.reason in WRONG_POLICY | NO_CONNECTION:
+        if failure.reason in WRONG_POLICY | NO_CONNECTION:
             policy.schedule_reinstall(status.policy, failure)
-        # The Ready condition reports these. A sweep that is missed too often becomes overdue.
-        if failure.reason in WRONG_POLICY or (failure.reason in NO_CONNECTION and not after_policy):
-            return
+        if failure.reason in WRONG_POLICY:
+            return  # The Ready condition reports it.
     else:
         state.last_success_time = outcome.finished
         if report := outcome.report(SweepReport):

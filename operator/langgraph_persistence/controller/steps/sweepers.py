@@ -6,43 +6,77 @@ from langgraph_persistence.controller.kube import kinds
 from langgraph_persistence.controller.kube.cached_object import CachedObject
 from langgraph_persistence.controller.kube.children import Children
 from langgraph_persistence.controller.status import jobs
-from langgraph_persistence.controller.status.findings import Findings
+from langgraph_persistence.controller.status.findings import Findings, cause
+from langgraph_persistence.controller.status.reasons import ROUTINE
 from langgraph_persistence.manifests import cronjob, schedule
-from langgraph_persistence.manifests.job import Image, revision
+from langgraph_persistence.manifests.job import REVISION_ANNOTATION, Image, revision
 from langgraph_persistence.spec.names import SWEEP_NOW_ANNOTATION
-from langgraph_persistence.spec.reports import Target
+from langgraph_persistence.spec.reports import Reason, Target
 from langgraph_persistence.spec.resource import Persistence, Spec
 from langgraph_persistence.spec.status import Status, SweeperStatus, SweepMode
 
 
 async def converge(
-    resource: Persistence, image: Image, children: Children, findings: Findings
+    resource: Persistence, image: Image, children: Children, findings: Findings, *, in_force: bool
 ) -> None:
-    desired = cronjob.build_all(resource, image)
-    for sweeper in desired:
+    for desired in cronjob.build_all(resource, image):
+        live = children.get(kinds.CRON_JOB, desired["metadata"]["name"])
+        if live and not in_force and _would_catch_up(live, desired["spec"]["schedule"]):
+            desired["spec"]["suspend"] = True
         with findings.step():
-            await children.ensure(sweeper)
-    with findings.step():
-        await children.keep_only(kinds.CRON_JOB, desired)
+            await children.ensure(desired)
 
 
-async def stop_outdated(resource: Persistence, children: Children, status: Status) -> None:
-    """Editing or suspending a CronJob leaves its running Job alone."""
-    for job in _running(children, status):
-        if resource.spec.suspend or jobs.revision(job) != revision(resource):
-            await children.delete(job)
+def _would_catch_up(live: CachedObject, schedule: str) -> bool:
+    """Resumed, or given a new schedule, a CronJob at once starts the last run that it missed.
+
+    That run must wait for its policy. Someone else's edit is simply undone.
+    """
+    spec = live.body["spec"]
+    return not live.other_managers and (spec["suspend"] or spec["schedule"] != schedule)
 
 
-async def suspend_as_they_are(children: Children, status: Status) -> None:
-    """`suspend` is the brake, so it holds even when the rest of the spec can't be read."""
-    for sweeper in children.all(kinds.CRON_JOB):
-        if not sweeper.body["spec"]["suspend"]:
-            await children.merge(sweeper, {"spec": {"suspend": True}})
-    for job in _running(children, status):
-        await children.delete(job)
+async def stop_outdated_jobs(resource: Persistence, children: Children, status: Status) -> None:
+    """Editing a CronJob leaves its running Job alone."""
     for target in cronjob.TARGETS:
-        if status.sweeper(target).schedule:
-            status.sweeper(target).mode = "Suspended"
+        for job in running_jobs(target, children, status):
+            if jobs.revision(job) != revision(resource):
+                await children.delete(job)
+
+
+async def stop_outdated_cronjobs(
+    resource: Persistence, children: Children, findings: Findings
+) -> None:
+    """One that could not be updated must not go on deleting under the spec that it has."""
+    wanted = {
+        cronjob.name(resource.metadata.name, target): target
+        for target in filter(resource.spec.sweep_interval, cronjob.TARGETS)
+    }
+    for live in children.all(kinds.CRON_JOB):
+        template = live.body["spec"]["jobTemplate"]["spec"]["template"]["metadata"]
+        with findings.step():
+            if live.name not in wanted:
+                await children.delete(live)
+            elif template.get("annotations", {}).get(REVISION_ANNOTATION) != revision(resource):
+                await pause(live, children)
+    for name, target in wanted.items():
+        sweeper = children.get(kinds.CRON_JOB, name)
+        if sweeper and sweeper.body["spec"]["suspend"] and not resource.spec.suspend:
+            message = "Sweeps resume when the resource is ready."
+            findings.sweepers[target] = "Unknown", cause(Reason.AWAITING_POLICY, message)
+
+
+async def pause(live: CachedObject, children: Children) -> None:
+    if not live.deleting and not live.body["spec"]["suspend"]:
+        await children.merge(live, {"spec": {"suspend": True}})
+
+
+async def explain_waiting_jobs(children: Children, status: Status, findings: Findings) -> None:
+    for target in cronjob.TARGETS:
+        for job in running_jobs(target, children, status):
+            waiting = await jobs.why_not_started(job, children, findings)
+            if waiting and waiting.reason not in ROUTINE:
+                findings.sweepers.setdefault(target, ("False", waiting))
 
 
 async def start_requested_sweeps(
@@ -61,11 +95,13 @@ async def start_requested_sweeps(
     status.last_handled_sweep_now = request
 
 
-def describe(resource: Persistence, target: Target, state: SweeperStatus, now: datetime) -> None:
-    """Copies to the status all that its conditions need, so that they outlast an invalid spec."""
+def describe(
+    resource: Persistence, target: Target, state: SweeperStatus, now: datetime, *, suspended: bool
+) -> None:
+    """Copies to the status all that its conditions need, so that an invalid spec keeps them."""
     interval = resource.spec.sweep_interval(target)
     cron = cronjob.cron(resource, target, interval) if interval else None
-    mode = _mode(resource.spec, target)
+    mode = _mode(resource.spec, target, suspended)
     if (cron, mode) != (state.schedule, state.mode):
         state.schedule, state.mode, state.scheduled_since = cron, mode, now
     if interval:
@@ -77,18 +113,17 @@ def describe(resource: Persistence, target: Target, state: SweeperStatus, now: d
         state.overdue_after_seconds = state.backlog = state.oldest_overdue_seconds = None
 
 
-def _mode(spec: Spec, target: Target) -> SweepMode:
+def _mode(spec: Spec, target: Target, suspended: bool) -> SweepMode:
     if not spec.sweep_interval(target):
         return "NoSweepInterval" if target == "store" and spec.store.ttl else "NotConfigured"
-    if spec.suspend:
+    if suspended:
         return "Suspended"
     return "DryRun" if spec.retention.dry_run else "Active"
 
 
-def _running(children: Children, status: Status) -> list[CachedObject]:
+def running_jobs(target: Target, children: Children, status: Status) -> list[CachedObject]:
     return [
         job
-        for target in cronjob.TARGETS
         for job in children.all(kinds.JOB, cronjob.component(target))
-        if job.uid not in status.sweeper(target).recorded_jobs and not jobs.final_condition(job)
+        if job.uid not in status.sweeper(target).recorded_jobs and jobs.is_running(job)
     ]

@@ -15,9 +15,8 @@ from langgraph_persistence.spec.resource import Persistence
 _RESIZE_ERRORS = ("ControllerResizeError", "NodeResizeError")
 
 
-def default_image(live: CachedObject | None, fallback: str) -> str:
-    annotations = live.body["metadata"]["annotations"] if live else {}
-    return str(annotations.get(claim.DEFAULT_IMAGE_ANNOTATION, fallback))
+def is_bound(live: CachedObject) -> bool:
+    return "volumeName" in live.body["spec"]
 
 
 def capacity(live: CachedObject) -> str | None:
@@ -26,11 +25,15 @@ def capacity(live: CachedObject) -> str | None:
 
 
 async def converge(
-    resource: Persistence, storage: Storage, image: str, children: Children, findings: Findings
+    resource: Persistence,
+    storage: Storage,
+    defaults: claim.DefaultImages,
+    children: Children,
+    findings: Findings,
 ) -> CachedObject:
-    """Trouble with an existing claim is noted and not raised: the database goes on using it."""
+    """A problem with an existing claim is recorded, not raised: the database goes on using it."""
     live = children.get(kinds.CLAIM, claim.name(resource))
-    desired = claim.build(resource, storage, default_image(live, image))
+    desired = claim.build(resource, storage, defaults)
     if live is None:
         return await children.ensure(desired)
     spec = live.body["spec"]
@@ -84,7 +87,7 @@ def _limit_to_allowed_changes(
 
 
 def _report_deletion(live: CachedObject) -> None:
-    if "volumeName" not in live.body["spec"]:
+    if not is_bound(live):
         raise BlockedError(Reason.DATABASE_STARTING, f"Replacing the unbound claim {live.name}.")
     raise BlockedError(
         Reason.VOLUME_BEING_DELETED,
