@@ -1,5 +1,4 @@
-# Three replicated instances run by CloudNativePG, which must be installed. Checked against
-# CloudNativePG's schemas only: it has not been run.
+# Three replicated instances run by CloudNativePG, which must be installed.
 apiVersion: postgresql.cnpg.io/v1
 kind: Cluster
 metadata:

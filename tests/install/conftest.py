@@ -1,7 +1,10 @@
+import os
+from pathlib import Path
+
 import pytest
 import yaml
 
-from devkit import CHART, release, tools
+from devkit import CHART, ROOT, release, tools
 from devkit.control_plane import ControlPlane
 from devkit.processes import run
 
@@ -20,3 +23,16 @@ def render():
         return [each for each in yaml.safe_load_all(run([*helm, *args])) if each]
 
     return template
+
+
+@pytest.fixture(scope="session")
+def third_party_crds():
+    """Find another project's CRDs, which this one does not carry. Their absence skips a test."""
+    folder = Path(os.environ.get("THIRD_PARTY_CRDS", ROOT.parent / "shared" / "crds"))
+
+    def find(project, pattern):
+        if not (found := sorted(folder.glob(pattern))):
+            pytest.skip(f"the CRDs of {project} ({pattern}) are not in {folder}")
+        return found
+
+    return find
