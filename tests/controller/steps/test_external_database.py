@@ -221,3 +221,11 @@ def test_separate_keys_take_an_ssl_mode(tenant, tls_server):
         assert_certificate_refused(tenant, uri)
         tenant.edit({"database": {"external": {"sslMode": "verify-ca"}}})
         tenant.ready()
+
+
+def test_a_secret_may_hold_a_key_value_connection_string(tenant):
+    tenant.run_jobs()
+    tenant.secret(dsn=psycopg.conninfo.make_conninfo(**conninfo_to_dict(tenant.uri)))
+    tenant.apply({"database": {"external": {"secretRef": {"name": "db", "key": "dsn"}}}})
+    tenant.ready()
+    assert has_policy(tenant.uri)
