@@ -1135,6 +1135,17 @@ spec:
                 description: The policy in the database.
                 type: object
                 properties:
+                  longerTtlThreads:
+                    description: Threads that keep the longer TTL that they began with, unless `includeExisting`
+                      is set.
+                    type: integer
+                  graceThreads:
+                    description: Threads that an edit under `includeExisting` would end before `graceEndsAt`.
+                    type: integer
+                  graceEndsAt:
+                    description: Until when those threads are kept, so that a revert saves them.
+                    type: string
+                    format: date-time
                   installed:
                     description: The policy that the database is known to hold.
                     type: object

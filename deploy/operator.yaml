@@ -1210,6 +1210,15 @@ spec:
                   failures:
                     description: Failed attempts in a row.
                     type: integer
+                  graceEndsAt:
+                    description: Until when those threads are kept, so that a revert
+                      saves them.
+                    format: date-time
+                    type: string
+                  graceThreads:
+                    description: Threads that an edit under `includeExisting` would
+                      end before `graceEndsAt`.
+                    type: integer
                   installed:
                     description: The policy that the database is known to hold.
                     properties:
@@ -1240,6 +1249,10 @@ spec:
                     description: The value of the take-over annotation that has been
                       used.
                     type: string
+                  longerTtlThreads:
+                    description: Threads that keep the longer TTL that they began with,
+                      unless `includeExisting` is set.
+                    type: integer
                   pending:
                     description: Whether an installation has yet to succeed.
                     type: boolean

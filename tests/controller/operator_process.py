@@ -21,7 +21,7 @@ class Operator:
         self.daemon = None
         self.options = None
 
-    def start(self, *options, wait=True):
+    def start(self, *options, wait=True, env=None):
         [self.port] = free_ports(1)
         self.options = options
         starts = self._starts()
@@ -29,7 +29,7 @@ class Operator:
         self.daemon = Daemon(
             [*command, f"--image={IMAGE}", *options],
             self.log,
-            env={**self._cluster.env, "KUBECONFIG": str(self._login)},
+            env={**self._cluster.env, "KUBECONFIG": str(self._login), **(env or {})},
         )
         if wait:
             self.daemon.wait_until(lambda: self._starts() > starts)

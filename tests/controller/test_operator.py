@@ -2,10 +2,16 @@
 
 import json
 
+import psycopg
+
+from devkit.job_runner import JobRunner
 from devkit.processes import wait_until
+from langgraph_persistence.retention.connection.queries import Queries
 from langgraph_persistence.spec.resource import KIND
+from tests.controller import application
+from tests.controller.operator_process import IMAGE
 from tests.controller.steps.test_store_settings import changes, deploy
-from tests.controller.tenant import EXTERNAL, TTLS, condition
+from tests.controller.tenant import DAILY, EXTERNAL, TTLS, condition
 
 # Values that the API server rewrites or drops.
 REWRITTEN = {
@@ -63,6 +69,39 @@ def test_an_upgrade_keeps_ready_the_applications_and_the_databases_image(tenant,
     assert tenant.get("Pod", "agent-postgres-0")["metadata"]["uid"] == pod["metadata"]["uid"]
     assert changes(tenant) == 0
     assert "lgpersist:2" in json.dumps(tenant.get("CronJob", "agent-sweep-store"))
+
+
+def test_an_upgrade_from_format_1_stays_ready_and_sweeping(tenant, operator, format_1_package):
+    old = {"PYTHONPATH": str(format_1_package)}
+
+    def package_of(pod):
+        return old if pod["spec"]["containers"][0]["image"] == IMAGE else {}
+
+    def database_format():
+        with psycopg.connect(tenant.uri) as connection:
+            return connection.execute(f"SELECT format FROM {policy}").fetchone()[0]
+
+    policy = Queries("public").name("policy")
+    operator.stop()
+    operator.start(env=old)
+    tenant.callback(operator.stop)
+    tenant.enter_context(JobRunner(tenant.cluster, tenant.namespace, package_of))
+    application.talk(tenant.uri, "earlier")
+    ttl = {"default_ttl": application.AT_ONCE, "sweep_interval_minutes": DAILY}
+    tenant.external(checkpointer={"ttl": ttl}, store=None)
+    tenant.ready()
+    application.talk(tenant.uri, "one")
+    assert (tenant.sweep("threads")["threads"]["deletedTotal"], database_format()) == (1, 1)
+    application.talk(tenant.uri, "two")
+    before = tenant.get()
+
+    operator.restart("--image=operator.test/lgpersist:2")
+    installed = before["status"]["policy"]["installed"]
+    tenant.status(lambda status: status["policy"]["installed"] != installed)
+    assert (tenant.sweep("threads")["threads"]["deletedTotal"], database_format()) == (2, 2)
+    for kind in "Ready", "ThreadsExpiring":
+        assert condition(tenant.get(), kind) == condition(before, kind)
+    assert application.threads(tenant.uri) == {"earlier"}
 
 
 def test_an_operator_for_named_namespaces_leaves_the_others_alone(tenant, operator):

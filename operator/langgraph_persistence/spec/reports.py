@@ -111,8 +111,6 @@ Tables = Literal["Present", "Absent", "Unusable"]
 
 
 class DelayedThreads(Report):
-    """Threads that an edit of the policy has not reached."""
-
     longer_ttl_threads: int = 0
     """Threads that keep the longer TTL that they began with, unless `includeExisting` is set."""
     grace_threads: int = 0

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
-from langgraph_persistence.spec.reports import Report, Target
+from langgraph_persistence.spec.reports import DelayedThreads, Report, Target, ThreadCounts
 
 SweepMode = Literal["Active", "DryRun", "Suspended", "NotConfigured", "NoSweepInterval"]
 
@@ -88,7 +88,7 @@ class Installed(Report):
     """The schema that it covers."""
 
 
-class PolicyStatus(Report):
+class PolicyStatus(DelayedThreads):
     installed: Installed | None = None
     """The policy that the database is known to hold."""
     existing_threads: int | None = None
@@ -107,6 +107,10 @@ class PolicyStatus(Report):
     """When the next attempt starts."""
     last_handled_take_over: str | None = None
     """The value of the take-over annotation that has been used."""
+
+    def copy_counts(self, report: ThreadCounts) -> None:
+        for name in ("existing_threads", *DelayedThreads.model_fields):
+            setattr(self, name, getattr(report, name))
 
 
 class RefusedImage(Cause):

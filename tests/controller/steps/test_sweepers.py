@@ -10,7 +10,7 @@ from devkit.processes import wait_until
 from langgraph_persistence.spec.resource import KIND
 from tests.controller import application
 from tests.controller.application import AT_ONCE
-from tests.controller.tenant import DAILY
+from tests.controller.tenant import DAILY, condition
 
 
 def expiring(**more):
@@ -46,6 +46,35 @@ def test_a_sweeps_counts_reach_the_status_the_columns_and_the_metrics(tenant, op
     application.talk(tenant.uri, "three")
     assert tenant.sweep()["threads"]["deletedTotal"] == 3
     assert len(tenant.list("Job", "sweep-threads")) == 1
+
+
+def test_the_status_says_which_threads_a_shorter_ttl_has_not_reached_and_when_it_will(tenant):
+    def edit(minutes, include):
+        retention = {"threads": {"includeExisting": include}}
+        spec = {"checkpointer": expiring(default_ttl=minutes), "retention": retention}
+        tenant.patch(KIND, "agent", {"spec": spec})
+        tenant.ready()
+        resource = tenant.get()
+        return resource["status"]["policy"], condition(resource, "ThreadsExpiring")["message"]
+
+    tenant.run_jobs()
+    application.talk(tenant.uri)
+    tenant.external(checkpointer=expiring(default_ttl=525600), store=None)
+    tenant.ready()
+    application.talk(tenant.uri, "one", "two")
+    policy, message = edit(43200, False)
+    assert policy["longerTtlThreads"] == 2
+    assert "began with: 2. Set retention.threads.includeExisting" in message
+    edit(43200, True)
+    policy, message = edit(43, True)
+    assert (policy["longerTtlThreads"], policy["graceThreads"]) == (0, 2)
+    assert f"sooner: 2. It reaches them at {policy['graceEndsAt'][:10]}" in message
+    policy, message = edit(43200, True)
+    assert (policy["graceThreads"], policy.get("graceEndsAt"), "sooner" in message) == (
+        0,
+        None,
+        False,
+    )
 
 
 def test_results_outlive_their_pods_and_a_sweep_while_the_operator_is_down_counts(tenant, operator):

@@ -1,9 +1,10 @@
 BEGIN;
 
-CREATE SCHEMA IF NOT EXISTS langgraph_ttl;
-GRANT USAGE ON SCHEMA langgraph_ttl TO PUBLIC;
+CREATE SCHEMA langgraph_ttl;
 COMMENT ON SCHEMA langgraph_ttl IS
     'Expiry of LangGraph threads and store items. `lgpersist uninstall` removes it.';
+
+GRANT USAGE ON SCHEMA langgraph_ttl TO PUBLIC;
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.set_thread_ttl(
     thread_id text, minutes double precision, schema text DEFAULT NULL, strategy text DEFAULT NULL
@@ -202,19 +203,16 @@ UPDATE langgraph_ttl.policy_efa1f375d76194fa SET
         ), '-infinity') ELSE now() END
     END;
 ALTER TABLE langgraph_ttl.policy_efa1f375d76194fa DROP include_existing, DROP date_from, DROP rearm_from;
-GRANT SELECT (functions_version, threads_included_since, edited_at) ON langgraph_ttl.policy_efa1f375d76194fa TO PUBLIC;
 
 CREATE VIEW langgraph_ttl.ledger_view_efa1f375d76194fa WITH (security_barrier) AS
 SELECT * FROM langgraph_ttl.ledger_efa1f375d76194fa WHERE (
     SELECT has_table_privilege(checkpoints, 'SELECT') AND NOT row_security_active(checkpoints)
     FROM to_regclass(format('%I.checkpoints', 'public')) AS checkpoints
 );
-GRANT SELECT ON langgraph_ttl.ledger_view_efa1f375d76194fa TO PUBLIC;
 
 CREATE VIEW langgraph_ttl.override_requests_efa1f375d76194fa AS
 SELECT '' AS thread_id, 0::float8 AS minutes, '' AS strategy, 0::bigint AS deletable, now() AS due_at
 WHERE false;
-GRANT SELECT, INSERT ON langgraph_ttl.override_requests_efa1f375d76194fa TO PUBLIC;
 
 COMMENT ON VIEW langgraph_ttl.ledger_view_efa1f375d76194fa IS 'The ledger, for roles that may read every thread.';
 COMMENT ON VIEW langgraph_ttl.override_requests_efa1f375d76194fa IS
@@ -1421,6 +1419,14 @@ SELECT least(interval '5 seconds', ttl / 10)
 $$;
 COMMENT ON FUNCTION langgraph_ttl.write_lead_efa1f375d76194fa IS
     'How far ahead a write is recorded. The writes that follow within this time change no row.';
+
+-- None of this shows a thread to a role that may not read it.
+GRANT SELECT (
+    format, functions_digest, functions_version, schema_name, document, serial, unwatched, preexisting,
+    included_since, threads_included_since, edited_at
+) ON langgraph_ttl.policy_efa1f375d76194fa TO PUBLIC;
+GRANT SELECT ON langgraph_ttl.history_efa1f375d76194fa, langgraph_ttl.ledger_view_efa1f375d76194fa TO PUBLIC;
+GRANT SELECT, INSERT ON langgraph_ttl.override_requests_efa1f375d76194fa TO PUBLIC;
 
 UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = 'de020ae9af1ad681c2ea140b25b4296244eae8cfb38a33e0ddd001be0b65ae93';
 

@@ -34,14 +34,14 @@ def condition_value(target: Target, status: Status, now: datetime) -> ConditionV
         return "False", cause(warnings[0].reason, " ".join(each.message for each in warnings))
     if state.last_run is None:
         message = f'The first sweep runs on the schedule "{state.schedule}", in UTC.'
-        return "Unknown", cause(Reason.AWAITING_FIRST_SWEEP, message)
+        return "Unknown", cause(Reason.AWAITING_FIRST_SWEEP, message + _delays(target, status))
     if state.last_run.stopped == Stop.NO_TABLES:
         return "Unknown", cause(
             Reason.NO_TABLES,
             "The last sweep found no tables. If the application has run its setup(), check that it "
             "uses this database and schema.",
         )
-    return "True", cause(Reason.SWEPT, _summary(target, status))
+    return "True", cause(Reason.SWEPT, _summary(target, status) + _delays(target, status))
 
 
 def _problem(state: SweeperStatus, now: datetime) -> Cause | None:
@@ -80,3 +80,8 @@ def _summary(target: Target, status: Status) -> str:
     if existing := status.policy.existing_threads:
         summary += f" From before the policy, and kept unless includeExisting is set: {existing}."
     return summary
+
+
+def _delays(target: Target, status: Status) -> str:
+    sentences = status.policy.describe_delays("retention.threads.includeExisting")
+    return "".join(f" {each}" for each in sentences) if target == "threads" else ""

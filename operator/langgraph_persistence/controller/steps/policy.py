@@ -114,7 +114,7 @@ def _record_success(
     state, generation = status.policy, resource.metadata.generation
     report = ended.report(ApplyReport)
     if report:
-        state.existing_threads = report.existing_threads
+        state.copy_counts(report)
     # The sweeps' warnings were about the old policy, which this one may be the remedy for.
     if report and (state.installed is None or state.installed.generation != generation):
         warnings = [cause(each.reason, each.message) for each in report.warnings]

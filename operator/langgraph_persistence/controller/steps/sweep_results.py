@@ -67,7 +67,7 @@ def _record_one(job: CachedObject, outcome: jobs.Outcome, target: Target, status
         if report := outcome.report(SweepReport):
             _add_report(report, run, state)
             if target == "threads" and report.stopped not in _INTERRUPTED:
-                status.policy.existing_threads = report.existing_threads
+                status.policy.copy_counts(report)
     state.last_run = run
 
 

@@ -55,7 +55,7 @@ async def read_as_owner(session: Session) -> tuple[Installed | None, bool]:
     return found, (
         found is not None
         and found.has_our_functions
-        and objects["owner_has_rights"]
+        and objects["has_rights"]
         and objects["policy_owner"] == await _best_owner(session, objects)
     )
 
@@ -113,6 +113,8 @@ async def install(session: Session, threads: Found) -> None:
         raise denied(f"GRANT CREATE ON {place} TO {objects['role']};")
     if not objects["has_schema"]:
         await session.run("install.create_schema")
+    if objects["schema_lacks_rights"]:
+        await session.run("install.open_schema")
     if found:
         await _restore_rights(session, objects["policy_owner"])
         await session.run("install.lock_policy")
@@ -144,15 +146,19 @@ def script(schema: str) -> str:
         sql(f"install.create_trigger_on_{table}", client="python")
         for table in (*_WATCHED_TABLES, "store")
     ]
-    parts = sql("install.create_schema"), _function(sql, _SHARED_FUNCTION), _definitions(sql, 0)
-    return "\n\n".join(["BEGIN;", *parts, *triggers, "COMMIT;"])
+    shared = (
+        sql("install.create_schema"),
+        sql("install.open_schema"),
+        _function(sql, _SHARED_FUNCTION),
+    )
+    return "\n\n".join(["BEGIN;", *shared, _definitions(sql, 0), *triggers, "COMMIT;"])
 
 
 def _definitions(sql: Queries, from_format: int) -> str:
     migrations = [sql(f"migrations/{number + 1}") for number in range(from_format, FORMAT)]
     marks = {"format": str(FORMAT), "version": str(VERSION), "digest": _digest(sql)}
-    before, after = sql("install.skip_body_checks"), sql("install.mark_installed", **marks)
-    return "\n\n".join([before, *migrations, _functions(sql), after])
+    last = sql("install.grant_to_all"), sql("install.mark_installed", **marks)
+    return "\n\n".join([sql("install.skip_body_checks"), *migrations, _functions(sql), *last])
 
 
 def _function(sql: Queries, name: str) -> str:
@@ -196,7 +202,6 @@ async def _hand_over(session: Session, owner: str, objects: asyncpg.Record) -> N
 
 
 async def _restore_rights(session: Session, owner: str) -> None:
-    """A REVOKE takes rights from an owner too."""
     for kind, name, _ in await session.rows("install.our_objects"):
         on = "FUNCTION" if kind == "FUNCTION" else "TABLE"
         await session.connection.execute(f"GRANT ALL ON {on} {name} TO {owner}")

@@ -72,19 +72,16 @@ UPDATE {{policy}} SET
         ), '-infinity') ELSE now() END
     END;
 ALTER TABLE {{policy}} DROP include_existing, DROP date_from, DROP rearm_from;
-GRANT SELECT (functions_version, threads_included_since, edited_at) ON {{policy}} TO PUBLIC;
 
 CREATE VIEW {{ledger_view}} WITH (security_barrier) AS
 SELECT * FROM {{ledger}} WHERE (
     SELECT has_table_privilege(checkpoints, 'SELECT') AND NOT row_security_active(checkpoints)
     FROM to_regclass(format('%I.checkpoints', {{schema_name}})) AS checkpoints
 );
-GRANT SELECT ON {{ledger_view}} TO PUBLIC;
 
 CREATE VIEW {{override_requests}} AS
 SELECT '' AS thread_id, 0::float8 AS minutes, '' AS strategy, 0::bigint AS deletable, now() AS due_at
 WHERE false;
-GRANT SELECT, INSERT ON {{override_requests}} TO PUBLIC;
 
 COMMENT ON VIEW {{ledger_view}} IS 'The ledger, for roles that may read every thread.';
 COMMENT ON VIEW {{override_requests}} IS

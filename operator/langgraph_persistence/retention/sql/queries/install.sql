@@ -37,7 +37,12 @@ SELECT
     policy.oid IS NOT NULL AS has_policy,
     pg_has_role(policy.relowner, 'USAGE') AS owns_policy,
     policy.relowner::regrole::text AS policy_owner,
-    has_table_privilege(policy.relowner, policy.oid, 'UPDATE') AS owner_has_rights,
+    -- A REVOKE takes rights from an owner too, and pg_restore --no-acl leaves a table with no list of them.
+    has_table_privilege(policy.relowner, policy.oid, 'UPDATE') AND EXISTS (
+        SELECT FROM pg_class
+        WHERE relnamespace = n.oid AND relname = ('history_' || {{suffix}})::name AND relacl IS NOT NULL
+    ) AS has_rights,
+    n.oid IS NULL OR n.nspacl IS NULL AND pg_has_role(n.nspowner, 'USAGE') AS schema_lacks_rights,
     coalesce(has_schema_privilege(n.oid, 'CREATE'), has_database_privilege(current_database(), 'CREATE'))
         AS may_create,
     quote_ident(current_user) AS role,
@@ -128,10 +133,12 @@ LOCK TABLE {{tables}} IN SHARE UPDATE EXCLUSIVE MODE;
 SET LOCAL lock_timeout = {{lock_timeout}};
 
 -- name: create_schema
-CREATE SCHEMA IF NOT EXISTS langgraph_ttl;
-GRANT USAGE ON SCHEMA langgraph_ttl TO PUBLIC;
+CREATE SCHEMA langgraph_ttl;
 COMMENT ON SCHEMA langgraph_ttl IS
     'Expiry of LangGraph threads and store items. `lgpersist uninstall` removes it.';
+
+-- name: open_schema
+GRANT USAGE ON SCHEMA langgraph_ttl TO PUBLIC;
 
 -- name: create_trigger_on_checkpoints
 -- Named to fire last, on the row as the application's own triggers leave it.
@@ -149,6 +156,15 @@ FOR EACH ROW WHEN (NEW.idx <= 0) EXECUTE FUNCTION {{on_task_write}}();
 CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT OR UPDATE ON {{schema}}.store
 FOR EACH ROW WHEN (NEW.expires_at IS NULL OR current_setting('langgraph_ttl.backfill', true) = 'on')
 EXECUTE FUNCTION {{on_item}}('{{client}}');
+
+-- name: grant_to_all
+-- None of this shows a thread to a role that may not read it.
+GRANT SELECT (
+    format, functions_digest, functions_version, schema_name, document, serial, unwatched, preexisting,
+    included_since, threads_included_since, edited_at
+) ON {{policy}} TO PUBLIC;
+GRANT SELECT ON {{history}}, {{ledger_view}} TO PUBLIC;
+GRANT SELECT, INSERT ON {{override_requests}} TO PUBLIC;
 
 -- name: mark_installed
 UPDATE {{policy}} SET format = {{format}}, functions_version = {{version}}, functions_digest = '{{digest}}';
