@@ -44,7 +44,8 @@ SELECT
         SELECT FROM {{schema}}.checkpoint_writes
         WHERE thread_id = stored_id AND checkpoint_ns = '' AND idx = {{interrupt_idx}} OFFSET 0
     ) AS may_be_interrupted,
-    t.removed_ids, t.kept_ids, t.removed_step, t.has_leftovers IS TRUE AS has_leftovers
+    t.removed_ids, t.kept_ids, t.removed_step, t.has_leftovers IS TRUE AS has_leftovers,
+    CASE WHEN finding <> 'new' THEN t.remembered END AS remembered
 FROM (
     -- Nothing more is read for a thread that is as the ledger knows it.
     SELECT (t.started_at IS NOT NULL AND t.state <> 'deleted') IS TRUE AS has_begun

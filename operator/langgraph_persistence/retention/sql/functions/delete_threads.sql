@@ -49,7 +49,8 @@ BEGIN
                 SELECT max(checkpoint_id) FROM {{schema}}.checkpoint_writes w
                 WHERE w.thread_id = l.thread_id AND w.checkpoint_ns = ''
             ) END),
-            first_ts = NULL, has_leftovers = false, override_set_at = NULL, override_ttl = NULL
+            first_ts = NULL, has_leftovers = false, override_set_at = NULL, override_ttl = NULL,
+            remembered = NULL
         FROM removed r WHERE l.thread_id = r.thread_id
         RETURNING l.thread_id, had_rows, count <> l.checkpoint_count AS miscount,
             last_id > l.last_checkpoint_id AS newer

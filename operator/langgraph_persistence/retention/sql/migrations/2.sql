@@ -37,7 +37,8 @@ ALTER TABLE {{ledger}}
     ADD removed_ids integer[],
     ADD kept_ids integer[],
     ADD removed_step text,
-    ADD has_leftovers boolean NOT NULL DEFAULT false;
+    ADD has_leftovers boolean NOT NULL DEFAULT false,
+    ADD remembered jsonb;
 UPDATE {{ledger}} SET
     override_ttl = CASE WHEN override_set_at IS NOT NULL THEN ttl END,
     override_prunes = CASE WHEN override_set_at IS NOT NULL THEN prunes END,
@@ -124,3 +125,5 @@ COMMENT ON COLUMN {{ledger}}.kept_ids IS 'The same for those that a prune kept a
 COMMENT ON COLUMN {{ledger}}.removed_step IS 'The step of the latest root checkpoint that we deleted.';
 COMMENT ON COLUMN {{ledger}}.unsaved_id IS 'The newest unsaved checkpoint whose writes we deleted.';
 COMMENT ON COLUMN {{ledger}}.has_leftovers IS 'It took a deleted id, under which a late run has written.';
+COMMENT ON COLUMN {{ledger}}.remembered IS
+    'Metadata that only removed checkpoints had, as {key: [checkpoint id, metadata_hash()]}.';

@@ -17,7 +17,7 @@ SELECT * FROM json_to_recordset('[]') AS t (
     first_ts timestamptz, ttl interval, from_last_write boolean, prunes boolean, removed_at timestamptz,
     override_set_at timestamptz, override_ttl interval, override_prunes boolean, unsaved_id text,
     last_checkpoint_id text, checkpoint_count integer, removed_ids integer[], kept_ids integer[],
-    removed_step text, has_leftovers boolean
+    removed_step text, has_leftovers boolean, remembered jsonb
 )
 
 -- name: grace_ends_at
@@ -38,7 +38,7 @@ SELECT
     thread_id, CASE WHEN state IN ('stray', 'forming') THEN 'awaiting_checkpoint' ELSE state END, check_at,
     written_at, CASE WHEN state IN ('live', 'pruned') THEN coalesce(started_at, 'infinity') END, first_ts,
     ttl, from_last_write, prunes, swept_at, own_since, CASE WHEN own_since IS NOT NULL THEN ttl END, prunes,
-    unsaved_id, NULL, NULL, NULL, NULL, NULL, false
+    unsaved_id, NULL, NULL, NULL, NULL, NULL, false, NULL
 FROM {{ledger_view}}
 
 -- name: threads
