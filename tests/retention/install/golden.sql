@@ -6,27 +6,42 @@ COMMENT ON SCHEMA langgraph_ttl IS
 
 GRANT USAGE ON SCHEMA langgraph_ttl TO PUBLIC;
 
-CREATE OR REPLACE FUNCTION langgraph_ttl.set_thread_ttl(
-    thread_id text, minutes double precision, schema text DEFAULT NULL, strategy text DEFAULT NULL
-) RETURNS timestamptz LANGUAGE plpgsql AS $$
--- Version 1. All schemas of a database share this function, so it only finds the schema's own.
+CREATE OR REPLACE FUNCTION langgraph_ttl.schema_function(name text, schema text) RETURNS regproc
+LANGUAGE plpgsql STABLE AS $$
+-- Version 1.
 DECLARE
     target text := coalesce(schema, (
         SELECT n.nspname FROM pg_catalog.pg_class c
         JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
         WHERE c.oid = pg_catalog.to_regclass('checkpoints')
     ));
-    override regproc := to_regproc(
-        'langgraph_ttl.override_' || left(encode(sha256(convert_to(target, 'UTF8')), 'hex'), 16));
-    deadline timestamptz;
+    suffix text := left(encode(sha256(convert_to(target, 'UTF8')), 'hex'), 16);
+    own regproc := to_regproc('langgraph_ttl.' || quote_ident(name || '_' || suffix));
 BEGIN
     IF target IS NULL THEN
         RAISE undefined_table USING MESSAGE = 'no table "checkpoints" is on the search_path; '
             'run the saver''s setup() first, or pass schema';
-    ELSIF override IS NULL THEN
-        RAISE undefined_object USING MESSAGE = format('schema "%s" has no TTL policy; apply one first', target);
+    ELSIF own IS NULL THEN
+        RAISE undefined_object USING MESSAGE = format(
+            'schema "%s" has no TTL policy, or only that of an earlier release; apply one first', target);
     END IF;
-    EXECUTE format('SELECT %s($1, $2, $3)', override) INTO deadline USING thread_id, minutes, strategy;
+    RETURN own;
+END
+$$;
+GRANT EXECUTE ON FUNCTION langgraph_ttl.schema_function TO PUBLIC;
+COMMENT ON FUNCTION langgraph_ttl.schema_function IS
+    'For the functions that all schemas share: the function `name` of one LangGraph schema, '
+    'by default the one whose checkpoints are on the search_path.';
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.set_thread_ttl(
+    thread_id text, minutes double precision, schema text DEFAULT NULL, strategy text DEFAULT NULL
+) RETURNS timestamptz LANGUAGE plpgsql AS $$
+-- Version 1.
+DECLARE
+    deadline timestamptz;
+BEGIN
+    EXECUTE format('SELECT %s($1, $2, $3)', langgraph_ttl.schema_function('override', schema))
+    INTO deadline USING thread_id, minutes, strategy;
     RETURN deadline;
 END
 $$;
@@ -168,7 +183,8 @@ ALTER TABLE langgraph_ttl.ledger_efa1f375d76194fa
     ADD removed_ids integer[],
     ADD kept_ids integer[],
     ADD removed_step text,
-    ADD has_leftovers boolean NOT NULL DEFAULT false;
+    ADD has_leftovers boolean NOT NULL DEFAULT false,
+    ADD remembered jsonb;
 UPDATE langgraph_ttl.ledger_efa1f375d76194fa SET
     override_ttl = CASE WHEN override_set_at IS NOT NULL THEN ttl END,
     override_prunes = CASE WHEN override_set_at IS NOT NULL THEN prunes END,
@@ -255,6 +271,8 @@ COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.kept_ids IS 'The same fo
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.removed_step IS 'The step of the latest root checkpoint that we deleted.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.unsaved_id IS 'The newest unsaved checkpoint whose writes we deleted.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.has_leftovers IS 'It took a deleted id, under which a late run has written.';
+COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.remembered IS
+    'Metadata that only removed checkpoints had, as {key: [checkpoint id, metadata_hash()]}.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.add_thread_efa1f375d76194fa(new record, max_wait text) RETURNS boolean
 LANGUAGE plpgsql SET lock_timeout = 0 AS $$
@@ -497,7 +515,8 @@ SELECT
         SELECT FROM "public".checkpoint_writes
         WHERE thread_id = stored_id AND checkpoint_ns = '' AND idx = -3 OFFSET 0
     ) AS may_be_interrupted,
-    t.removed_ids, t.kept_ids, t.removed_step, t.has_leftovers IS TRUE AS has_leftovers
+    t.removed_ids, t.kept_ids, t.removed_step, t.has_leftovers IS TRUE AS has_leftovers,
+    CASE WHEN finding <> 'new' THEN t.remembered END AS remembered
 FROM (
     -- Nothing more is read for a thread that is as the ledger knows it.
     SELECT (t.started_at IS NOT NULL AND t.state <> 'deleted') IS TRUE AS has_begun
@@ -700,7 +719,8 @@ BEGIN
                 SELECT max(checkpoint_id) FROM "public".checkpoint_writes w
                 WHERE w.thread_id = l.thread_id AND w.checkpoint_ns = ''
             ) END),
-            first_ts = NULL, has_leftovers = false, override_set_at = NULL, override_ttl = NULL
+            first_ts = NULL, has_leftovers = false, override_set_at = NULL, override_ttl = NULL,
+            remembered = NULL
         FROM removed r WHERE l.thread_id = r.thread_id
         RETURNING l.thread_id, had_rows, count <> l.checkpoint_count AS miscount,
             last_id > l.last_checkpoint_id AS newer
@@ -903,6 +923,13 @@ WHERE latest.checkpoint_id LIKE '00000000-0000-6000-bffe-%' OR EXISTS (
 $$;
 COMMENT ON FUNCTION langgraph_ttl.make_placeholders_efa1f375d76194fa IS
     'For each of the threads `ids` that waits at an interrupt, an empty checkpoint to leave in its place.';
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.metadata_hash_efa1f375d76194fa(name text, value text) RETURNS TABLE (hash uuid)
+LANGUAGE sql STABLE AS $$
+SELECT left(encode(sha256(convert_to(length(name) || ':' || name || value, 'UTF8')), 'hex'), 32)::uuid AS hash
+$$;
+COMMENT ON FUNCTION langgraph_ttl.metadata_hash_efa1f375d76194fa IS
+    'Stands for one metadata key with its value as text. Metadata can hold secrets, so we store only this.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.on_checkpoint_efa1f375d76194fa() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET enable_seqscan = off AS $$
@@ -1428,7 +1455,7 @@ GRANT SELECT (
 GRANT SELECT ON langgraph_ttl.history_efa1f375d76194fa, langgraph_ttl.ledger_view_efa1f375d76194fa TO PUBLIC;
 GRANT SELECT, INSERT ON langgraph_ttl.override_requests_efa1f375d76194fa TO PUBLIC;
 
-UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = 'de020ae9af1ad681c2ea140b25b4296244eae8cfb38a33e0ddd001be0b65ae93';
+UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '1f9e31bc666d97aa6fd362dcd6a3694f5d139ee7c78b24360c8d81e6f918a85c';
 
 -- Named to fire last, on the row as the application's own triggers leave it.
 CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON "public".checkpoints

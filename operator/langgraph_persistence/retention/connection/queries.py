@@ -78,7 +78,7 @@ class Queries:
             raise ProblemError(
                 Reason.INVALID_INPUT, f"{schema!r} is not a schema name: give at most 63 bytes"
             )
-        # langgraph_ttl.set_thread_ttl works out the same suffix.
+        # langgraph_ttl.schema_function works out the same suffix.
         self._suffix = hashlib.sha256(schema.encode()).hexdigest()[:16]
         self._constants = CONSTANTS | {
             "schema": _quoted(schema, '"{}"', 'U&"{}"', r"\+{:06X}"),

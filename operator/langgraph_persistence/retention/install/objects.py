@@ -1,6 +1,7 @@
 """Our tables and functions in the schema `langgraph_ttl`: making them, and keeping them current."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -24,7 +25,9 @@ VERSION = 1
 A migration drops a function whose signature changes.
 """
 
-_SHARED_FUNCTION = "set_thread_ttl"
+SHARED_FUNCTIONS = ("schema_function", "set_thread_ttl")
+"""Those that all schemas of a database share. The body of each says `-- Version {{version}}`."""
+
 _WATCHED_TABLES = ("checkpoints", "checkpoint_writes")
 
 
@@ -121,9 +124,9 @@ async def install(session: Session, threads: Found) -> None:
         busy = [table["qualified"] for table in threads.tables if found.format < FORMAT]
         tables = ", ".join([*busy, session.sql.name("ledger")])
         await session.run("install.stop_autovacuum", tables=tables)
-    shared = await session.row("install.shared_objects")
-    if shared["owns_function"] and shared["function_version"] < VERSION:
-        await session.connection.execute(_function(session.sql, _SHARED_FUNCTION))
+    shared = await session.row("install.shared_objects", SHARED_FUNCTIONS)
+    if shared["owns_functions"] and shared["functions_version"] <= VERSION:
+        await session.connection.execute(_functions(session.sql, SHARED_FUNCTIONS))
     await session.connection.execute(_definitions(session.sql, found.format if found else 0))
     await _hand_over(session, await _best_owner(session, objects), objects)
 
@@ -149,7 +152,7 @@ def script(schema: str) -> str:
     shared = (
         sql("install.create_schema"),
         sql("install.open_schema"),
-        _function(sql, _SHARED_FUNCTION),
+        _functions(sql, SHARED_FUNCTIONS),
     )
     return "\n\n".join(["BEGIN;", *shared, _definitions(sql, 0), *triggers, "COMMIT;"])
 
@@ -158,20 +161,20 @@ def _definitions(sql: Queries, from_format: int) -> str:
     migrations = [sql(f"migrations/{number + 1}") for number in range(from_format, FORMAT)]
     marks = {"format": str(FORMAT), "version": str(VERSION), "digest": _digest(sql)}
     last = sql("install.grant_to_all"), sql("install.mark_installed", **marks)
-    return "\n\n".join([sql("install.skip_body_checks"), *migrations, _functions(sql), *last])
+    return "\n\n".join([sql("install.skip_body_checks"), *migrations, _own_functions(sql), *last])
 
 
-def _function(sql: Queries, name: str) -> str:
-    return sql(f"functions/{name}", version=str(VERSION))
+def _functions(sql: Queries, names: Iterable[str]) -> str:
+    return "\n\n".join(sql(f"functions/{name}", version=str(VERSION)) for name in names)
 
 
-def _functions(sql: Queries) -> str:
-    names = sorted(file.stem for file in (FOLDER / "functions").iterdir())
-    return "\n\n".join(_function(sql, name) for name in names if name != _SHARED_FUNCTION)
+def _own_functions(sql: Queries) -> str:
+    names = {file.stem for file in (FOLDER / "functions").iterdir()}
+    return _functions(sql, sorted(names.difference(SHARED_FUNCTIONS)))
 
 
 def _digest(sql: Queries) -> str:
-    return hashlib.sha256(_functions(sql).encode()).hexdigest()
+    return hashlib.sha256(_own_functions(sql).encode()).hexdigest()
 
 
 async def _best_owner(session: Session, objects: asyncpg.Record) -> str:
@@ -190,13 +193,15 @@ async def _best_owner(session: Session, objects: asyncpg.Record) -> str:
 async def _hand_over(session: Session, owner: str, objects: asyncpg.Record) -> None:
     # PostgreSQL has quoted these names.
     execute, before = session.connection.execute, objects["policy_owner"] or objects["role"]
-    shared = await session.row("install.shared_objects")
+    shared = await session.row("install.shared_objects", SHARED_FUNCTIONS)
     if owner != before and shared["owns_schema"]:
         if shared["schema_owner"] == before and shared["may_create_schemas"]:
             await execute(f"ALTER SCHEMA langgraph_ttl OWNER TO {owner}")
         await execute(f"GRANT CREATE ON SCHEMA langgraph_ttl TO {owner}")
-    if shared["function_owner"] == before and shared["owns_function"]:
-        await execute(f"ALTER FUNCTION langgraph_ttl.{_SHARED_FUNCTION} OWNER TO {owner}")
+    if shared["owns_functions"]:
+        heir = owner if shared["functions_owner"] == before else shared["functions_owner"]
+        for function in shared["functions"]:
+            await execute(f"ALTER FUNCTION {function} OWNER TO {heir}")
     ours = await session.rows("install.our_objects")
     await execute("".join(f"ALTER {kind} {name} OWNER TO {owner};" for kind, name, _ in ours))
 

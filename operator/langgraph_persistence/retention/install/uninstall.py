@@ -48,8 +48,9 @@ async def _delete_placeholders(session: Session) -> None:
 
 
 async def _drop_shared(session: Session) -> None:
-    for shared in await session.rows("install.shared_objects"):
-        if not shared["in_use"] and shared["owns_function"]:
-            await session.connection.execute("DROP FUNCTION IF EXISTS langgraph_ttl.set_thread_ttl")
+    for shared in await session.rows("install.shared_objects", objects.SHARED_FUNCTIONS):
+        if not shared["in_use"] and shared["owns_functions"]:
+            for function in shared["functions"]:
+                await session.connection.execute(f"DROP FUNCTION {function}")
             if shared["owns_schema"]:
                 await session.connection.execute("DROP SCHEMA langgraph_ttl")

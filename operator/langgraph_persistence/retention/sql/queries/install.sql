@@ -84,17 +84,22 @@ WHERE relnamespace = to_regnamespace('langgraph_ttl') AND right(relname, 16) = {
 ORDER BY relkind DESC)
 
 -- name: shared_objects
--- The schema and the function that all LangGraph schemas share. What another role made stays theirs.
+-- The schema, and the functions $1, that all LangGraph schemas share. What another role made stays
+-- theirs. The functions call each other, so they are one role's as a whole.
 SELECT
     pg_has_role(n.nspowner, 'USAGE') AS owns_schema,
     n.nspowner::regrole::text AS schema_owner,
     has_database_privilege(current_database(), 'CREATE') AS may_create_schemas,
-    f.proowner::regrole::text AS function_owner,
-    coalesce(pg_has_role(f.proowner, 'USAGE'), true) AS owns_function,
-    coalesce(substring(f.prosrc FROM '-- Version ([0-9]+)')::integer, 0) AS function_version,
-    EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid) AS in_use
-FROM pg_namespace n
-LEFT JOIN pg_proc f ON f.pronamespace = n.oid AND f.proname = 'set_thread_ttl'
+    EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid) AS in_use,
+    f.*
+FROM pg_namespace n, LATERAL (
+    SELECT
+        coalesce(array_agg(oid::regprocedure::text), '{}') AS functions,
+        (array_agg(proowner::regrole::text ORDER BY oid))[1] AS functions_owner,
+        coalesce(every(pg_has_role(proowner, 'USAGE')), true) AS owns_functions,
+        coalesce(max(substring(prosrc FROM '-- Version ([0-9]+)')::integer), 0) AS functions_version
+    FROM pg_proc WHERE pronamespace = n.oid AND proname = ANY ($1::text[]::name[])
+) AS f
 WHERE n.nspname = 'langgraph_ttl'
 
 -- name: policy_tables
