@@ -54,7 +54,7 @@ For a resource named `agent`. A name that would be too long is shortened with a 
 | ConfigMap | `agent-ttl` | Always. `LANGGRAPH_STORE` holds the store's settings as JSON. |
 | Job | `agent-policy-…` | For each generation, changed connection Secret and operator image. |
 | Job | `agent-image-check-…` | Before a managed database changes to another `image`. |
-| CronJob | `agent-sweep-threads` | With `checkpointer.ttl`. |
+| CronJob | `agent-sweep-threads` | With `checkpointer.ttl`, `history` or `rules`. |
 | CronJob | `agent-sweep-store` | With `store.ttl.sweep_interval_minutes`. |
 | StatefulSet, Service, NetworkPolicy | `agent-postgres` | Managed. |
 | PersistentVolumeClaim | `agent-data` | Managed. It outlives the resource. |

@@ -14,7 +14,7 @@ from langgraph_persistence.cli.commands import cluster, database, thread
 # Plain help: Rich's would double the time that it takes.
 app = typer.Typer(rich_markup_mode=None, context_settings={"help_option_names": ["--help", "-h"]})
 thread_app = typer.Typer(
-    rich_markup_mode=None, help="Override the TTL of a thread, or erase threads."
+    rich_markup_mode=None, help="Show or override the TTL of a thread, or erase threads."
 )
 
 app.command()(database.report)
@@ -26,6 +26,7 @@ app.command()(cluster.manifest)
 app.command()(cluster.render)
 app.command()(cluster.operator)
 app.add_typer(thread_app, name="thread")
+thread_app.command()(thread.show)
 thread_app.command()(thread.ttl)
 thread_app.command()(thread.delete)
 

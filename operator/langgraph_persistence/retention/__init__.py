@@ -6,6 +6,7 @@ from langgraph_persistence.retention.install.uninstall import uninstall
 from langgraph_persistence.retention.install_policy import apply
 from langgraph_persistence.retention.pace import Progress
 from langgraph_persistence.retention.report.inventory import inventory
+from langgraph_persistence.retention.report.one_thread import describe_thread
 from langgraph_persistence.retention.run_sweep import sweep
 from langgraph_persistence.retention.threads.commands import delete_threads, set_thread_ttl
 
@@ -14,6 +15,7 @@ __all__ = [
     "Progress",
     "apply",
     "delete_threads",
+    "describe_thread",
     "inventory",
     "script",
     "set_thread_ttl",

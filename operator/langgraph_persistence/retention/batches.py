@@ -4,6 +4,7 @@ import asyncio
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, TypeVar
 
@@ -41,13 +42,16 @@ class Sweeper(ABC):
     _reserved: int = field(default=0, init=False)
     _second_connection: asyncio.Task[None] | None = field(default=None, init=False)
 
-    pace: ClassVar[Pace]
     tables: ClassVar[tuple[str, ...]]
     kept_reason: ClassVar[Reason]
 
     @abstractmethod
     async def prepare(self) -> Stop | None:
         """Picks up tables that are new. Returns a reason if there is nothing to sweep."""
+
+    @abstractmethod
+    def new_pace(self) -> Pace:
+        """How a connection sizes its batches."""
 
     @abstractmethod
     def first_position(self) -> Any:
@@ -78,7 +82,7 @@ class Sweeper(ABC):
 
     def may_go_on(self) -> bool:
         if self.report.stopped == Stop.DONE:
-            if self.report.deleted + self.report.pruned >= self.limit:
+            if self.report.handled >= self.limit:
                 self.report.stopped = Stop.SWEEP_LIMIT
             elif self.budget.spent:
                 self.report.stopped = Stop.TIME_BUDGET
@@ -92,16 +96,14 @@ class Sweeper(ABC):
         A larger one ends instead: searching on while it holds its locks would stall the
         application, and could make it the victim of a deadlock.
         """
-        if size == 1:
-            await session.connection.execute("SAVEPOINT attempt")
         try:
-            return await work()
+            async with session.savepoint() if size == 1 else nullcontext():
+                return await work()
         except asyncpg.PostgresError as error:
             if not errors.concerns_one_row(error):
                 raise
             if size > 1:
                 raise _ObstacleError from None
-            await session.connection.execute("ROLLBACK TO attempt")
             return error
 
     async def note_failure(self, session: Session, what: str, error: Exception) -> None:
@@ -128,10 +130,10 @@ class Sweeper(ABC):
                 raise
 
     async def _work(self, session: Session) -> None:
-        report, pace, start = self.report, replace(self.pace), self.first_position()
+        report, pace, start = self.report, self.new_pace(), self.first_position()
         while self.may_go_on() and start is not None:
             # With no room, the other connection has the rest of the limit and will carry on.
-            if (room := self.limit - report.deleted - report.pruned - self._reserved) <= 0:
+            if (room := self.limit - report.handled - self._reserved) <= 0:
                 return
             size = int(min(pace.size, room))
             self._reserved += size
@@ -141,4 +143,4 @@ class Sweeper(ABC):
             except _ObstacleError:
                 pace.size = size // 2
             self._reserved -= size
-            self.progress(f"Sweeping {report.target}", report.deleted + report.pruned)
+            self.progress(f"Sweeping {report.target}", report.handled)

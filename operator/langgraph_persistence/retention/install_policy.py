@@ -24,7 +24,7 @@ async def apply(
             thread_tables=tables.threads.state,
             store_tables=tables.store.state,
         )
-        if rules.checkpointer.ttl:
+        if rules.thread_ttl:
             tables.threads.require(*scan.PRIVILEGES)
         if rules.store.ttl:
             if tables.store.problem and tables.store.problem.reason == Reason.STORE_TOO_OLD:
@@ -35,7 +35,7 @@ async def apply(
         # First, so that a corrected TTL rescues threads before any slow pass begins.
         serial = await session.transact(partial(_write, session, policy, tables, take_over))
 
-        if rules.checkpointer.ttl and tables.threads.tables:
+        if rules.thread_ttl and tables.threads.tables:
             await scan.scan_all(session, tables.threads, progress, report)
         elif not (rules.suspend or rules.retention.dry_run):
             await commands.forget_erased(session, tables.threads)
@@ -56,6 +56,7 @@ async def _write(session: Session, policy: Policy, tables: Layout, take_over: bo
         return serial
     if old is not None:
         policies.check_may_replace(old, policy, take_over=take_over)
+    threads = rules.retention.threads
     had_ttl = await session.value("install.has_had_ttl")
     preexisting = row["preexisting"] if had_ttl else bool(tables.threads.tables)
     reach = policies.Reach(row["threads_included_since"], row["edited_at"], preexisting)
@@ -64,9 +65,12 @@ async def _write(session: Session, policy: Policy, tables: Layout, take_over: bo
         row["now"],
         policies.changes_threads(old, rules),
         *policies.thread_settings(rules),
-        rules.checkpointer.ttl is not None,
+        rules.thread_ttl is not None,
         *policies.next_reach(old, reach, rules, row["now"]),
+        threads.rule_keys,
     )
+    history = (threads.history.keep_last, threads.history.keep_minutes) if threads.history else None
+    await session.run("install.write_history_settings", *history or (None, None))
     document = policy.model_dump_json(exclude_defaults=True)
     await session.run("install.write_policy", document, *policies.store_settings(rules))
     return serial + 1

@@ -28,6 +28,7 @@ class Pace:
     """Sizes each batch by the last one, since rows differ a thousandfold in what they cost."""
 
     size: int = 100
+    least: int = 100
     most: int = 2000
     seconds: float = 0.05
     """How long a batch should take on a database that is near."""
@@ -40,7 +41,7 @@ class Pace:
         # A batch makes up to ten round trips, which should not be most of its time.
         aim = self.seconds + 20 * round_trip
         # It grows slowly, so that one connection does not take all of a small backlog.
-        fitting = int(self.size * min(aim / took, 1.3))
+        fitting = math.ceil(self.size * min(aim / took, 1.3))
         # A small batch costs more for each row, so only a very slow one calls for it.
-        least = min(100, 2 * self.size) if took < 1 else 2
+        least = min(self.least, 2 * self.size) if took < 1 else 2
         self.size = min(max(fitting, least), self.most)

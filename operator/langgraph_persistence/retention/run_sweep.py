@@ -40,7 +40,7 @@ async def sweep(
         if writes and not current:
             await session.transact(partial(objects.install, session, tables.threads))
             tables = await session.transact(partial(layout.inspect, session))
-        if writes and rules.checkpointer.ttl is None:
+        if writes and rules.thread_ttl is None:
             await commands.forget_erased(session, tables.threads)
         report = SweepReport(
             target=target,
@@ -79,7 +79,7 @@ async def _run(sweeper: Sweeper) -> None:
 
     async def finish() -> None:
         report.stored_bytes = await session.value("report.stored_bytes", sweeper.tables)
-        if report.deleted or report.pruned:
+        if report.handled:
             await session.run("session.flush")
         report.backlog, report.oldest_overdue_seconds = await sweeper.backlog()
 

@@ -1,8 +1,10 @@
 """The answer of `lgpersist report`: what is stored, and what a policy does with it."""
 
+from typing import Literal
+
 from pydantic import AwareDatetime
 
-from langgraph_persistence.spec.policy import Policy
+from langgraph_persistence.spec.policy import History, Policy
 from langgraph_persistence.spec.reports import DelayedThreads, Problem, Report
 
 
@@ -44,6 +46,32 @@ class ThreadHoldings(Holdings, DelayedThreads):
     without_checkpoint: int
     """Threads of which only blobs or writes are left."""
     largest: list[LargeThread]
+    by_rule: dict[str, int]
+    """The threads that each rule matches now, apart from those with a TTL of their own."""
+    history_bytes: int
+    """Estimate of the space that threads take beyond their latest state."""
+    history: History | None
+    """The settings that `trimBytes` is for."""
+    trim_bytes: int | None
+    """Estimate of the space that they make reusable within an hour, if they cover every thread."""
+
+
+class ThreadDetails(Report):
+    """The answer of `lgpersist thread show`."""
+
+    thread_id: str
+    checkpoints: int
+    size_bytes: int
+    due_at: AwareDatetime | None
+    action: Literal["delete", "prune"] | None
+    why: str
+    """What decides the deadline, or why there is none."""
+    rule: str | None
+    """The rule that it matches now, unless it has a TTL of its own."""
+    first_rule: str | None
+    """The rule that it matched at its first checkpoint."""
+    sweeps_held: bool
+    """Whether `suspend` or `dryRun` keeps sweeps from acting on the deadline."""
 
 
 class Inventory(Report):

@@ -13,10 +13,9 @@ from pydantic import BaseModel
 
 KeyPath = tuple[str, ...]
 
-KEEP_LATEST_HINT = (
-    "the way to remove old checkpoints is strategy: keep_latest in checkpointer.ttl. It keeps only"
-    " a thread's latest state, not a number of checkpoints, once the thread has had no write for"
-    " default_ttl minutes"
+HISTORY_HINT = (
+    "to keep a thread's last N checkpoints, set retention.threads.history.keepLast in a resource,"
+    " or give --keep-last N"
 )
 
 # Normalized names for the same setting, in the same unit.
@@ -24,6 +23,7 @@ _SYNONYMS = {
     "checkpoint": "checkpointer",
     "checkpoints": "checkpointer",
     "ttlminutes": "default_ttl",
+    "prefix": "idPrefix",
     "defaultttlminutes": "default_ttl",
     "sweepinterval": "sweep_interval_minutes",
     "intervalminutes": "sweep_interval_minutes",
@@ -54,7 +54,7 @@ def suggest(model: type[BaseModel], path: Sequence[str | int], value: Any) -> st
     if name := intended_key(key, known_keys(model, parent)):
         return f"write {name}"
     if {"store", "database"}.isdisjoint(parent) and asks_to_keep_last(key):
-        return KEEP_LATEST_HINT
+        return "write keepLast" if parent[-1:] == ("history",) else HISTORY_HINT
     places = [".".join(place) for place in _other_places(model, parent, key, value)]
     return f"move it to {' or '.join(places)}" if 1 <= len(places) <= 2 else None
 
@@ -67,8 +67,9 @@ def known_keys(model: type[BaseModel], parent: Sequence[str | int]) -> list[str]
 def intended_key(key: str, names: Iterable[str]) -> str | None:
     """The name that `key` is another spelling of, a synonym of, or one typo away from."""
     by_normal_form = {normalize(name): name for name in names}
-    if name := by_normal_form.get(normalize(_SYNONYMS.get(normalize(key), key))):
-        return name
+    for spelling in key, _SYNONYMS.get(normalize(key), key):
+        if name := by_normal_form.get(normalize(spelling)):
+            return name
     return next((name for name in by_normal_form.values() if _is_typo(key, name)), None)
 
 

@@ -5,20 +5,35 @@ from typing import Literal
 from pydantic import AwareDatetime, StrictBool
 
 from langgraph_persistence.spec.base import CamelBlock
-from langgraph_persistence.spec.ttl import Checkpointer, Store
+from langgraph_persistence.spec.thread_rules import ThreadRules
+from langgraph_persistence.spec.ttl import Age, Checkpointer, Count, Store, ThreadTTL
 
 Clock = Literal["Created", "LastActivity"]
 
 DEFAULT_TIME_BUDGET_SECONDS = 600
 
 
-class ThreadRetention(CamelBlock):
-    """How `checkpointer.ttl` applies to threads."""
+class History(CamelBlock):
+    keep_last: Count
+    """How many of a thread's newest checkpoints stay, whatever their age."""
+    keep_minutes: Age = 60
+    """How long any checkpoint stays, in minutes."""
 
+
+class ThreadRetention(CamelBlock):
     clock: Clock = "Created"
     """What the `delete` strategy counts from: the thread's creation or its last write."""
     include_existing: StrictBool = False
     """Whether threads that began before this policy follow it too. This can delete them at once."""
+    history: History | None = None
+    """Trims the old checkpoints of threads, also of those in use. If omitted, all are kept."""
+    rules: ThreadRules = []
+    """TTLs in place of `default_ttl`. The first rule that matches a thread counts. At most 100."""
+
+    @property
+    def rule_keys(self) -> list[str]:
+        """The metadata keys that the rules ask for."""
+        return sorted({key for rule in self.rules for key in rule.match.metadata or ()})
 
 
 class StoreRetention(CamelBlock):
@@ -31,10 +46,10 @@ class StoreRetention(CamelBlock):
 
 
 class Retention(CamelBlock):
-    """What `langgraph.json` has no words for."""
+    """Retention settings beyond those of `langgraph.json`."""
 
     threads: ThreadRetention = ThreadRetention()
-    """How `checkpointer.ttl` applies to threads."""
+    """Which threads expire when, and how much of their history is kept."""
     store: StoreRetention = StoreRetention()
     """How `store.ttl` applies to items that their application gave no expiry."""
     dry_run: StrictBool = False
@@ -49,9 +64,15 @@ class Rules(CamelBlock):
     store: Store = Store()
     """The `store` block of `langgraph.json`."""
     retention: Retention = Retention()
-    """What `langgraph.json` has no words for."""
+    """Retention settings beyond those of `langgraph.json`."""
     suspend: StrictBool = False
     """Whether sweeps are stopped, running ones too. The database keeps serving."""
+
+    @property
+    def thread_ttl(self) -> ThreadTTL | None:
+        """None if threads are not swept. History or rules alone bring the sweeper too."""
+        threads = self.retention.threads
+        return self.checkpointer.ttl or (ThreadTTL() if threads.history or threads.rules else None)
 
 
 class Revision(CamelBlock):

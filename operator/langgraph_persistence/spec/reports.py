@@ -88,6 +88,8 @@ class Reason(StrEnum):
     ITEMS_WITHOUT_EXPIRY = "ItemsWithoutExpiry"
     THREADS_KEPT = "ThreadsKept"
     ITEMS_KEPT = "ItemsKept"
+    RULE_KEY_UNSEEN = "RuleKeyUnseen"
+    THREAD_NOT_FOUND = "ThreadNotFound"
 
 
 class Problem(Report):
@@ -99,6 +101,16 @@ class Problem(Report):
     @classmethod
     def _fits_a_termination_message(cls, message: str) -> str:
         return " ".join(message.split()).encode()[:MAX_MESSAGE_BYTES].decode(errors="ignore")
+
+
+def unseen_rule_keys(keys: list[str]) -> list[Problem]:
+    """The warning, if any, for metadata keys that rules ask for in vain."""
+    message = (
+        f"no new thread carries the metadata key {' or '.join(map(repr, keys))}, so the rules that "
+        "ask for it match none of them; pass it in `configurable` or `metadata`, not in `context`, "
+        "and for LangGraph.js see docs/recipes/metadata-in-js.md"
+    )
+    return [Problem(reason=Reason.RULE_KEY_UNSEEN, message=message)] if keys else []
 
 
 class Failure(Report):
@@ -175,6 +187,8 @@ class SweepReport(ThreadCounts):
     """Threads or items removed whole. Zero in a dry run, where `backlog` is what would go."""
     pruned: int = 0
     """Threads cut down to their latest state."""
+    trimmed: int = 0
+    """Threads whose history was shortened."""
     failed: int = 0
     """Due threads or items that could not be removed; `warnings` says why."""
     backlog: int = 0
@@ -183,3 +197,7 @@ class SweepReport(ThreadCounts):
     """How long the oldest of the backlog has been due."""
     stored_bytes: int = 0
     """Disk space of the swept tables, with their indexes."""
+
+    @property
+    def handled(self) -> int:
+        return self.deleted + self.pruned + self.trimmed

@@ -35,7 +35,7 @@ class Spec(Rules):
 
     def sweep_interval(self, target: Target) -> int | None:
         """Minutes between sweeps, or None if the target is not swept."""
-        ttl = self.checkpointer.ttl if target == "threads" else self.store.ttl
+        ttl = self.thread_ttl if target == "threads" else self.store.ttl
         return ttl.sweep_interval_minutes if ttl else None
 
 

@@ -12,12 +12,16 @@ _COPIED = (
     "type",
     "format",
     "pattern",
+    "minLength",
     "maxLength",
+    "maxItems",
+    "minProperties",
     "minimum",
     "maximum",
     "maxProperties",
     "required",
     "x-kubernetes-validations",
+    "x-kubernetes-preserve-unknown-fields",
 )
 _MINUTES_ADVICE = "a {}number of minutes, with no unit and no quotes (30 days = 43200)"
 _ADVICE = {"boolean": "true or false, with no quotes", "integer": "a whole number, with no quotes"}
@@ -46,7 +50,7 @@ def structural(model: type[BaseModel], *, user_input: bool) -> Schema:
         out = {key: node[key] for key in _COPIED if key in node}
         if "description" in node:
             out = {"description": _describe(node, with_default=user_input), **out}
-        if isinstance(out["type"], list):
+        if isinstance(out.get("type"), list):
             del out["type"]
             out["x-kubernetes-int-or-string"] = True
         if "exclusiveMinimum" in node:

@@ -42,6 +42,8 @@ class SweepRun(Report):
     """Threads or items removed whole."""
     pruned: int | None = None
     """Threads cut down to their latest state."""
+    trimmed: int | None = None
+    """Threads whose history was shortened."""
     failed: int | None = None
     """Due threads that could not be handled, and were kept."""
 
@@ -63,6 +65,8 @@ class SweeperStatus(Report):
     """Threads or items removed by all recorded sweeps."""
     pruned_total: int = 0
     """Threads pruned by all recorded sweeps."""
+    trimmed_total: int = 0
+    """Times that a recorded sweep shortened a thread's history."""
     backlog: int | None = None
     """What was due and is still there. In a dry run, what would go."""
     backlog_growth: int = 0

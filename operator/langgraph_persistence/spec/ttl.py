@@ -12,6 +12,7 @@ MAX_MINUTES = 525_600_000
 
 Strategy = Literal["delete", "keep_latest"]
 Lifetime = Annotated[float, Field(strict=True, gt=0, le=MAX_MINUTES, allow_inf_nan=False)]
+Age = Annotated[float, Field(strict=True, ge=0, le=MAX_MINUTES, allow_inf_nan=False)]
 Interval = Annotated[int, Field(strict=True, gt=0, le=MAX_MINUTES)]
 Count = Annotated[int, Field(strict=True, gt=0, le=2**31 - 1)]
 

@@ -15,6 +15,7 @@ from langgraph_persistence.spec import key_hints
 from langgraph_persistence.spec.ttl import MAX_MINUTES
 
 GIVE_MINUTES = "give minutes as a number (30 days = 43200)"
+GIVE_KEEP_LAST = "give a whole number of checkpoints, from 1 to 2147483647"
 
 _MAX_ERRORS_SHOWN = 3
 _MAX_VALUE_LENGTH = 40
@@ -41,6 +42,8 @@ def describe_errors(error: ValidationError, model: type[BaseModel], noun: str = 
 def advice_on_minutes(error: ErrorDetails) -> str:
     if error["type"] == "greater_than":
         return "give minutes above zero"
+    if error["type"] == "greater_than_equal":
+        return "give zero minutes or more"
     if error["type"] == "less_than_equal":
         return f"the limit is {MAX_MINUTES} minutes, a thousand years"
     if error["type"] == "int_type" and isinstance(error["input"], float):
@@ -87,14 +90,18 @@ def _describe_error(error: ErrorDetails, model: type[BaseModel], noun: str) -> s
         return f"{format_path(path)} is not a known {noun}" + (f"; {hint}" if hint else "")
     if kind == "value_error":
         return f"{format_path(path)}: {message}"
-    if path[-1] in ("default_ttl", "sweep_interval_minutes"):
+    if path[-1] in ("default_ttl", "sweep_interval_minutes", "ttlMinutes", "keepMinutes"):
         advice = advice_on_minutes(error)
+    elif path[-1] == "keepLast":
+        advice = GIVE_KEEP_LAST
+    elif kind == "too_long":
+        advice = f"the limit is {error['ctx']['max_length']} entries"
     elif path == ("metadata", "name"):
         advice = "give up to 63 lower-case letters, digits and dashes, with a letter first"
     else:
         advice = _ADVICE.get(kind, "it " + message.partition(" ")[2])
     if path[-1] == "strategy" and _asks_to_keep_last(error["input"]):
-        advice += f"; {key_hints.KEEP_LATEST_HINT}"
+        advice += f"; {key_hints.HISTORY_HINT}"
     return f"{format_path(path)} is {format_value(error['input'])}; {advice}"
 
 

@@ -49,6 +49,21 @@ GRANT EXECUTE ON FUNCTION langgraph_ttl.set_thread_ttl TO PUBLIC;
 COMMENT ON FUNCTION langgraph_ttl.set_thread_ttl IS
     'Gives a thread a TTL of its own, in minutes from now, or NULL for never. Returns its deadline.';
 
+CREATE OR REPLACE FUNCTION langgraph_ttl.thread_expires_at(thread_id text, schema text DEFAULT NULL)
+RETURNS timestamptz LANGUAGE plpgsql STABLE AS $$
+-- Version 1.
+DECLARE
+    deadline timestamptz;
+BEGIN
+    EXECUTE format('SELECT %s($1)', langgraph_ttl.schema_function('expires_at', schema))
+    INTO deadline USING thread_id;
+    RETURN deadline;
+END
+$$;
+GRANT EXECUTE ON FUNCTION langgraph_ttl.thread_expires_at TO PUBLIC;
+COMMENT ON FUNCTION langgraph_ttl.thread_expires_at IS
+    'When a thread is due, or NULL if it does not expire or does not exist.';
+
 -- LangGraph's tables may not be there yet, and one function may call another that comes later.
 SET LOCAL check_function_bodies = off;
 
@@ -184,11 +199,16 @@ ALTER TABLE langgraph_ttl.ledger_efa1f375d76194fa
     ADD kept_ids integer[],
     ADD removed_step text,
     ADD has_leftovers boolean NOT NULL DEFAULT false,
-    ADD remembered jsonb;
+    ADD remembered jsonb,
+    ADD first_rule text,
+    ADD first_metadata uuid[],
+    ADD metadata uuid[],
+    ADD keep_last integer,
+    ADD keep_for interval,
+    ADD trim_at timestamptz;
 UPDATE langgraph_ttl.ledger_efa1f375d76194fa SET
     override_ttl = CASE WHEN override_set_at IS NOT NULL THEN ttl END,
     override_prunes = CASE WHEN override_set_at IS NOT NULL THEN prunes END,
-    ttl = CASE WHEN override_set_at IS NULL THEN ttl END,
     started_at = CASE WHEN state IN ('live', 'pruned') THEN coalesce(started_at, 'infinity') END,
     state = CASE
         WHEN state = 'stray' AND removed_at IS NOT NULL THEN 'orphan_rows'
@@ -196,8 +216,26 @@ UPDATE langgraph_ttl.ledger_efa1f375d76194fa SET
         ELSE state
     END
 WHERE override_set_at IS NOT NULL OR started_at IS NULL OR state IN ('stray', 'forming');
+-- In format 1, an override took the place of the settings that the thread began with.
+UPDATE langgraph_ttl.ledger_efa1f375d76194fa l SET (ttl, from_last_write, prunes) = (
+    SELECT h.ttl, h.from_last_write IS TRUE, (h.prunes AND h.ttl IS NOT NULL) IS TRUE
+    FROM (SELECT) AS one LEFT JOIN langgraph_ttl.history_efa1f375d76194fa h ON h.since <= l.started_at AND isfinite(l.started_at)
+    ORDER BY h.since DESC LIMIT 1
+) WHERE override_set_at IS NOT NULL;
 
-ALTER TABLE langgraph_ttl.history_efa1f375d76194fa ADD replaced_at timestamptz;
+CREATE TABLE langgraph_ttl.rules_efa1f375d76194fa (
+    rule_set bigint,
+    position integer,
+    name text NOT NULL,
+    ttl interval,
+    id_prefix text NOT NULL,
+    interrupted boolean NOT NULL,
+    key_count integer NOT NULL,
+    hashes uuid[] NOT NULL,
+    PRIMARY KEY (rule_set, position)
+);
+
+ALTER TABLE langgraph_ttl.history_efa1f375d76194fa ADD replaced_at timestamptz, ADD rule_set bigint;
 UPDATE langgraph_ttl.history_efa1f375d76194fa h SET replaced_at = (SELECT min(since) FROM langgraph_ttl.history_efa1f375d76194fa WHERE since > h.since);
 
 ALTER TABLE langgraph_ttl.policy_efa1f375d76194fa
@@ -209,8 +247,17 @@ ALTER TABLE langgraph_ttl.policy_efa1f375d76194fa
     ADD scan_cursor text NOT NULL DEFAULT '',
     ADD scanned_at timestamptz NOT NULL DEFAULT now(),
     ADD longer_ttl_threads bigint NOT NULL DEFAULT 0,
-    ADD grace_threads bigint NOT NULL DEFAULT 0;
+    ADD grace_threads bigint NOT NULL DEFAULT 0,
+    ADD rule_set bigint,
+    ADD shortest_ttl interval,
+    ADD reads_metadata boolean NOT NULL DEFAULT false,
+    ADD rule_keys text[] NOT NULL DEFAULT '{}',
+    ADD unseen_keys text[] NOT NULL DEFAULT '{}',
+    ADD keep_last integer,
+    ADD keep_for interval,
+    ADD trims_since timestamptz;
 UPDATE langgraph_ttl.policy_efa1f375d76194fa SET
+    shortest_ttl = ttl,
     sweeps_threads = document #> '{rules, checkpointer, ttl}' IS NOT NULL,
     -- Format 1 filled in first_ts for the threads that were there when it was switched on.
     threads_included_since = CASE WHEN document #> '{rules, retention, threads, includeExisting}' = 'true'
@@ -220,17 +267,19 @@ UPDATE langgraph_ttl.policy_efa1f375d76194fa SET
     END;
 ALTER TABLE langgraph_ttl.policy_efa1f375d76194fa DROP include_existing, DROP date_from, DROP rearm_from;
 
+CREATE FUNCTION langgraph_ttl.sees_thread_efa1f375d76194fa(thread text) RETURNS boolean LANGUAGE sql AS 'SELECT false';
 CREATE VIEW langgraph_ttl.ledger_view_efa1f375d76194fa WITH (security_barrier) AS
-SELECT * FROM langgraph_ttl.ledger_efa1f375d76194fa WHERE (
-    SELECT has_table_privilege(checkpoints, 'SELECT') AND NOT row_security_active(checkpoints)
+SELECT * FROM langgraph_ttl.ledger_efa1f375d76194fa WHERE CASE (
+    SELECT CASE WHEN has_table_privilege(checkpoints, 'SELECT') THEN row_security_active(checkpoints) END
     FROM to_regclass(format('%I.checkpoints', 'public')) AS checkpoints
-);
+) WHEN false THEN true WHEN true THEN langgraph_ttl.sees_thread_efa1f375d76194fa(thread_id) END;
 
 CREATE VIEW langgraph_ttl.override_requests_efa1f375d76194fa AS
-SELECT '' AS thread_id, 0::float8 AS minutes, '' AS strategy, 0::bigint AS deletable, now() AS due_at
+SELECT '' AS thread_id, 0::float8 AS minutes, '' AS strategy, false AS removes,
+    0::bigint AS deletable, now() AS due_at
 WHERE false;
 
-COMMENT ON VIEW langgraph_ttl.ledger_view_efa1f375d76194fa IS 'The ledger, for roles that may read every thread.';
+COMMENT ON VIEW langgraph_ttl.ledger_view_efa1f375d76194fa IS 'The ledger rows of the threads that the caller may read.';
 COMMENT ON VIEW langgraph_ttl.override_requests_efa1f375d76194fa IS
     'Holds nothing. An INSERT is checked with the caller''s rights, and then sets an override.';
 
@@ -242,8 +291,16 @@ COMMENT ON COLUMN langgraph_ttl.policy_efa1f375d76194fa.edited_at IS 'The last e
 COMMENT ON COLUMN langgraph_ttl.policy_efa1f375d76194fa.tables_version IS 'What tables_version() gave when the last full scan began.';
 COMMENT ON COLUMN langgraph_ttl.policy_efa1f375d76194fa.unwatched IS 'The scan that is under way must reach its end at once.';
 COMMENT ON COLUMN langgraph_ttl.policy_efa1f375d76194fa.scan_cursor IS 'The thread id from which the scan goes on.';
+COMMENT ON COLUMN langgraph_ttl.policy_efa1f375d76194fa.rule_set IS 'Its rows in the table of rules. Null if it has none.';
+COMMENT ON COLUMN langgraph_ttl.policy_efa1f375d76194fa.shortest_ttl IS 'Of the default and the rules. Null if no thread gets a TTL.';
+COMMENT ON COLUMN langgraph_ttl.policy_efa1f375d76194fa.reads_metadata IS 'It has rules, or includeExisting may still follow earlier ones.';
+COMMENT ON COLUMN langgraph_ttl.policy_efa1f375d76194fa.unseen_keys IS 'Those of rule_keys that the last scan found in no new thread.';
+COMMENT ON COLUMN langgraph_ttl.policy_efa1f375d76194fa.trims_since IS 'When keep_last and keep_for were last changed.';
 
 COMMENT ON TABLE langgraph_ttl.history_efa1f375d76194fa IS 'Each thread setting that has been in force.';
+
+COMMENT ON TABLE langgraph_ttl.rules_efa1f375d76194fa IS 'The rules of each such setting, in their order. A null ttl means never.';
+COMMENT ON COLUMN langgraph_ttl.rules_efa1f375d76194fa.hashes IS 'metadata_hash() of each value that it accepts, for key_count keys.';
 
 COMMENT ON TABLE langgraph_ttl.ledger_efa1f375d76194fa IS
     'One row for each thread: an index to LangGraph''s tables, checked against them before a deletion.';
@@ -265,14 +322,19 @@ COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.override_ttl IS 'Counts 
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.last_checkpoint_id IS 'The newest id, as last checked against the rows.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.checkpoint_count IS 'As last checked against the rows. A write clears it.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.may_be_interrupted IS 'False if that check found no interrupt and no placeholder.';
-COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.removed_at IS 'The tombstone: when we last deleted or pruned it.';
+COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.removed_at IS 'The tombstone: when we last deleted, pruned or trimmed it.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.removed_ids IS 'Hashes of the newest 100 checkpoint ids that we removed.';
-COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.kept_ids IS 'The same for those that a prune kept and gave another parent.';
+COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.kept_ids IS 'The same for those that we kept and gave another parent.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.removed_step IS 'The step of the latest root checkpoint that we deleted.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.unsaved_id IS 'The newest unsaved checkpoint whose writes we deleted.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.has_leftovers IS 'It took a deleted id, under which a late run has written.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.remembered IS
     'Metadata that only removed checkpoints had, as {key: [checkpoint id, metadata_hash()]}.';
+COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.first_rule IS 'The rule that gave it ttl, if one did.';
+COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.first_metadata IS 'metadata_hashes() of its first checkpoint, once that is needed.';
+COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.metadata IS 'The hashes of newest_metadata(). Valid while checkpoint_count is.';
+COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.keep_last IS 'With keep_for, the history settings that have reached it.';
+COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.trim_at IS 'From when it may have checkpoints to trim. A write sets it.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.add_thread_efa1f375d76194fa(new record, max_wait text) RETURNS boolean
 LANGUAGE plpgsql SET lock_timeout = 0 AS $$
@@ -280,17 +342,18 @@ BEGIN
     PERFORM set_config('lock_timeout', max_wait, true);
     INSERT INTO langgraph_ttl.ledger_efa1f375d76194fa (
         thread_id, state, started_at, written_at, last_checkpoint_id,
-        ttl, from_last_write, prunes, check_at
+        first_rule, ttl, from_last_write, prunes, keep_last, keep_for, trim_at, check_at
     )
     SELECT
         new.thread_id,
         CASE WHEN new.checkpoint_ns = '' THEN 'live' ELSE 'awaiting_checkpoint' END,
         CASE WHEN new.checkpoint_ns = '' THEN clock_timestamp() END,
-        clock_timestamp() + langgraph_ttl.write_lead_efa1f375d76194fa(p.ttl),
+        clock_timestamp() + langgraph_ttl.write_lead_efa1f375d76194fa(p.shortest_ttl),
         new.checkpoint_id,
-        p.ttl, p.from_last_write, p.prunes AND p.ttl IS NOT NULL,
-        coalesce(clock_timestamp() + p.ttl, 'infinity')
-    FROM langgraph_ttl.policy_efa1f375d76194fa p
+        began.rule, began.ttl, p.from_last_write, p.prunes AND began.ttl IS NOT NULL,
+        p.keep_last, p.keep_for, CASE WHEN p.keep_last IS NOT NULL THEN now() END,
+        CASE WHEN p.keep_last IS NOT NULL THEN now() ELSE coalesce(clock_timestamp() + p.shortest_ttl, 'infinity') END
+    FROM langgraph_ttl.policy_efa1f375d76194fa p, LATERAL langgraph_ttl.first_ttl_efa1f375d76194fa(p.rule_set, p.ttl, new.thread_id, new.metadata) AS began
     WHERE p.only_row AND p.sweeps_threads AND NOT EXISTS (SELECT FROM langgraph_ttl.first_checkpoint_efa1f375d76194fa(new.thread_id))
     ON CONFLICT DO NOTHING;
     IF FOUND THEN
@@ -397,15 +460,16 @@ $$;
 COMMENT ON FUNCTION langgraph_ttl.checkpoint_time_efa1f375d76194fa IS 'A checkpoint''s own time, or null if it can''t be read.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.claim_threads_efa1f375d76194fa(
-    policy_serial bigint, removals boolean, check_all boolean,
+    policy_serial bigint, pass text, check_all boolean,
     start timestamptz, cutoff timestamptz, most integer,
     OUT size integer, OUT reached timestamptz,
-    OUT to_delete text[], OUT interrupted text[], OUT to_prune text[], OUT to_clean_up text[]
+    OUT to_delete text[], OUT interrupted text[], OUT to_prune text[], OUT to_trim text[],
+    OUT to_clean_up text[]
 ) LANGUAGE plpgsql AS $$
 DECLARE
     p langgraph_ttl.policy_efa1f375d76194fa := (SELECT p FROM langgraph_ttl.policy_efa1f375d76194fa p WHERE only_row);
     ids text[];
-    checked boolean := removals;
+    checked boolean := pass <> 'other';
 BEGIN
     IF (p.serial = policy_serial AND p.tables_version = langgraph_ttl.tables_version_efa1f375d76194fa()) IS NOT TRUE THEN
         RETURN;
@@ -419,11 +483,16 @@ BEGIN
         array_agg(thread_id) FILTER (WHERE NOT known)
     INTO size, reached, to_delete, interrupted, ids FROM (
         -- A thread that has had no write since its last check is checked again by the deletion itself.
-        SELECT thread_id, check_at, may_be_interrupted, removals AND NOT check_all AND state = 'live'
-            AND checkpoint_count IS NOT NULL AND NOT (p.prunes OR prunes OR override_set_at IS NOT NULL) AS known
+        SELECT thread_id, check_at, may_be_interrupted, pass = 'remove' AND NOT check_all AND state = 'live'
+            AND checkpoint_count IS NOT NULL AND (metadata IS NOT NULL OR NOT p.reads_metadata)
+            AND NOT (p.prunes OR prunes OR override_set_at IS NOT NULL) AS known
         FROM langgraph_ttl.ledger_efa1f375d76194fa t
-        WHERE check_at BETWEEN start AND cutoff AND removals = (
-            SELECT (d.due_at <= cutoff AND d.action <> 'forget') IS TRUE FROM langgraph_ttl.deadline_efa1f375d76194fa(t, p) AS d
+        WHERE check_at BETWEEN start AND cutoff AND pass = (
+            SELECT CASE
+                WHEN d.due_at <= cutoff AND d.action <> 'forget' THEN 'remove'
+                WHEN d.trim_at <= cutoff AND (d.cleanup_at <= cutoff) IS NOT TRUE THEN 'trim'
+                ELSE 'other'
+            END FROM langgraph_ttl.deadline_efa1f375d76194fa(t, p) AS d
         )
         ORDER BY check_at LIMIT most FOR UPDATE SKIP LOCKED
     ) AS claimed;
@@ -435,16 +504,20 @@ BEGIN
             PERFORM langgraph_ttl.update_ledger_efa1f375d76194fa(ids);
         END IF;
         WITH decided AS MATERIALIZED (
-            SELECT t.ctid AS location, t.thread_id, least(d.due_at, d.cleanup_at) AS due_at,
+            SELECT t.ctid AS location, t.thread_id, least(d.due_at, d.cleanup_at, d.trim_at) AS due_at,
                 t.may_be_interrupted AND d.action = 'delete' AS may_be_interrupted,
                 CASE
-                    WHEN (least(d.due_at, d.cleanup_at) <= cutoff) IS NOT TRUE THEN 'wait'
+                    WHEN (least(d.due_at, d.cleanup_at) <= cutoff) IS NOT TRUE THEN CASE
+                        WHEN (d.trim_at <= cutoff) IS NOT TRUE THEN 'wait'
+                        WHEN pass = 'trim' THEN 'trim'
+                        ELSE 'leave for a later pass'
+                    END
                     WHEN t.state = 'deleted' AND NOT t.may_be_interrupted THEN 'forget'
                     WHEN NOT checked THEN 'check'
                     WHEN (d.due_at <= cutoff) IS NOT TRUE THEN 'clean up'
                     -- A placeholder goes before its tombstone.
                     WHEN d.action = 'forget' AND t.checkpoint_count > 0 THEN 'delete'
-                    WHEN d.action = 'forget' OR removals THEN d.action
+                    WHEN d.action = 'forget' OR pass = 'remove' THEN d.action
                     ELSE 'wait'
                 END AS action
             FROM langgraph_ttl.ledger_efa1f375d76194fa t, LATERAL langgraph_ttl.deadline_efa1f375d76194fa(t, p) AS d WHERE t.thread_id = ANY (ids)
@@ -458,15 +531,17 @@ BEGIN
             to_delete || array_agg(thread_id) FILTER (WHERE action = 'delete'),
             interrupted || array_agg(thread_id) FILTER (WHERE action = 'delete' AND may_be_interrupted),
             array_agg(thread_id) FILTER (WHERE action = 'prune'),
+            array_agg(thread_id) FILTER (WHERE action = 'trim'),
             array_agg(thread_id) FILTER (WHERE action = 'clean up'),
             array_agg(thread_id) FILTER (WHERE action = 'check')
-        INTO to_delete, interrupted, to_prune, to_clean_up, ids FROM decided;
+        INTO to_delete, interrupted, to_prune, to_trim, to_clean_up, ids FROM decided;
         checked := true;
     END LOOP;
 END
 $$;
 COMMENT ON FUNCTION langgraph_ttl.claim_threads_efa1f375d76194fa IS
     'Locks up to `most` ledger rows whose check_at has come, checks them, and says what to do with each. '
+    'A sweep makes three passes: remove, other and trim. '
     '`size` is null if the policy or the tables have been replaced.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.corrected_row_efa1f375d76194fa(
@@ -482,7 +557,8 @@ SELECT
             THEN now()
         WHEN stored_last_id IS NULL OR stored_last_id <= t.last_checkpoint_id THEN NULL
         -- The last few ids are never in the ledger, and the application's clock may be a little fast.
-        WHEN last.ts <= t.written_at + least(interval '1 minute', least(t.ttl, t.override_ttl, p.ttl) / 10)
+        WHEN last.ts <= t.written_at
+            + least(interval '1 minute', least(t.ttl, t.override_ttl, p.shortest_ttl) / 10)
             THEN last.ts
         ELSE now()
     END) AS written_at,
@@ -516,12 +592,21 @@ SELECT
         WHERE thread_id = stored_id AND checkpoint_ns = '' AND idx = -3 OFFSET 0
     ) AS may_be_interrupted,
     t.removed_ids, t.kept_ids, t.removed_step, t.has_leftovers IS TRUE AS has_leftovers,
-    CASE WHEN finding <> 'new' THEN t.remembered END AS remembered
+    next.remembered,
+    CASE WHEN next.began_at IS NULL THEN t.first_rule ELSE began.rule END AS first_rule,
+    coalesce(CASE WHEN next.began_at IS NULL THEN t.first_metadata END, CASE
+        WHEN p.reads_metadata AND first.checkpoint_id IS NOT NULL
+        THEN (SELECT hashes FROM langgraph_ttl.metadata_hashes_efa1f375d76194fa(first.metadata) AS at_first)
+    END) AS first_metadata,
+    CASE WHEN p.reads_metadata
+        THEN ARRAY(SELECT hash FROM langgraph_ttl.newest_metadata_efa1f375d76194fa(stored_id, next.remembered) AS newest ORDER BY 1)
+    END AS metadata,
+    t.keep_last, t.keep_for, t.trim_at
 FROM (
     -- Nothing more is read for a thread that is as the ledger knows it.
     SELECT (t.started_at IS NOT NULL AND t.state <> 'deleted') IS TRUE AS has_begun
     WHERE (t.state IN ('live', 'pruned') AND t.checkpoint_count = stored_count
-        AND t.last_checkpoint_id = stored_last_id) IS NOT TRUE
+        AND t.last_checkpoint_id = stored_last_id AND (t.metadata IS NOT NULL OR NOT p.reads_metadata)) IS NOT TRUE
     OFFSET 0
 ) AS differs
 LEFT JOIN LATERAL langgraph_ttl.first_checkpoint_efa1f375d76194fa(stored_id) AS first ON true
@@ -579,21 +664,24 @@ CROSS JOIN LATERAL (
             WHEN finding = 'restored' THEN now()
             WHEN finding = 'no root' AND NOT has_begun AND t.state IS DISTINCT FROM 'awaiting_checkpoint'
                 THEN now()
-        END AS began_at
+        END AS began_at,
+        CASE WHEN finding <> 'new' THEN t.remembered END AS remembered
     OFFSET 0
 ) AS next
 LEFT JOIN LATERAL (
-    SELECT h.ttl, h.from_last_write, h.prunes AND h.ttl IS NOT NULL AS prunes FROM langgraph_ttl.history_efa1f375d76194fa h
-    WHERE NOT p.preexisting AND h.since <= next.began_at ORDER BY h.since DESC LIMIT 1
+    SELECT given.rule, given.ttl, h.from_last_write, h.prunes AND given.ttl IS NOT NULL AS prunes FROM (
+        SELECT * FROM langgraph_ttl.history_efa1f375d76194fa WHERE NOT p.preexisting AND since <= next.began_at ORDER BY since DESC LIMIT 1
+    ) AS h, LATERAL langgraph_ttl.first_ttl_efa1f375d76194fa(h.rule_set, h.ttl, stored_id, first.metadata) AS given
+    OFFSET 0
 ) AS began ON true
 $$;
 COMMENT ON FUNCTION langgraph_ttl.corrected_row_efa1f375d76194fa IS
     'The ledger row `t`, null for an unknown thread, as the thread''s own rows say that it should be. '
     'Returns nothing if the number of its checkpoints and their newest id are as the ledger knows.';
 
-CREATE OR REPLACE FUNCTION langgraph_ttl.deadline_efa1f375d76194fa(t langgraph_ttl.ledger_efa1f375d76194fa, p langgraph_ttl.policy_efa1f375d76194fa)
-RETURNS TABLE (action text, due_at timestamptz, cleanup_at timestamptz, delayed_by text)
-LANGUAGE sql STABLE AS $$
+CREATE OR REPLACE FUNCTION langgraph_ttl.deadline_efa1f375d76194fa(t langgraph_ttl.ledger_efa1f375d76194fa, p langgraph_ttl.policy_efa1f375d76194fa) RETURNS TABLE (
+    action text, due_at timestamptz, cleanup_at timestamptz, trim_at timestamptz, delayed_by text
+) LANGUAGE sql STABLE AS $$
 SELECT
     CASE
         WHEN t.state IN ('deleted', 'missing') THEN 'forget'
@@ -604,7 +692,7 @@ SELECT
         WHEN t.state = 'deleted' THEN coalesce(t.removed_at + interval '168 hours', t.written_at)
         -- Its clock and its override wait a week for a restore.
         WHEN t.state = 'missing' THEN t.written_at + interval '168 hours'
-        WHEN t.state = 'orphan_rows' THEN t.written_at + least(interval '5 minutes', greatest(t.ttl, p.ttl))
+        WHEN t.state = 'orphan_rows' THEN t.written_at + least(interval '5 minutes', greatest(t.ttl, p.shortest_ttl))
         WHEN t.state = 'pruned' AND terms.prunes THEN NULL
         -- A first run that is under way has no history to prune.
         WHEN NOT has_root AND terms.prunes AND t.checkpoint_count > 0 AND t.removed_at IS NULL THEN NULL
@@ -617,50 +705,66 @@ SELECT
         WHEN t.has_leftovers THEN t.removed_at
         ELSE greatest(t.removed_at, t.written_at) + interval '168 hours'
     END END AS cleanup_at,
-    CASE WHEN has_root AND NOT overridden AND ends_at > policy_end THEN CASE
-        WHEN included THEN 'grace period' WHEN t.ttl IS NOT NULL THEN 'earlier TTL'
+    CASE WHEN t.state = 'live' AND p.keep_last IS NOT NULL AND (NOT overridden OR t.override_ttl IS NOT NULL)
+        THEN t.trim_at
+    END AS trim_at,
+    CASE WHEN has_root AND NOT overridden AND NOT unchecked AND ends_at > counted_from + policy.ttl THEN CASE
+        WHEN included THEN 'grace period'
+        WHEN t.ttl IS NULL AND t.first_rule IS NULL THEN NULL
+        WHEN ends_at > counted_from + (SELECT ttl FROM langgraph_ttl.longest_ttl_efa1f375d76194fa(t, p.rule_set, p.ttl) AS longest)
+            THEN 'earlier TTL'
+        ELSE 'first rule'
     END END AS delayed_by
 FROM (
-    SELECT
-        t.state IN ('live', 'pruned') AS has_root,
-        t.override_set_at IS NOT NULL
-            AND (t.state IN ('live', 'pruned') OR t.started_at IS NULL OR t.override_ttl IS NULL) AS overridden,
-        p.threads_included_since IS NOT NULL AND p.ttl IS NOT NULL AS included,
-        CASE
-            WHEN t.state NOT IN ('live', 'pruned') THEN t.written_at
-            WHEN t.started_at <= p.threads_included_since THEN coalesce(t.first_ts, t.started_at)
-            ELSE t.started_at
-        END AS created_at
+    SELECT *, CASE WHEN p.from_last_write THEN t.written_at ELSE created_at END AS counted_from FROM (
+        SELECT
+            t.state IN ('live', 'pruned') AS has_root,
+            t.override_set_at IS NOT NULL
+                AND (t.state IN ('live', 'pruned') OR t.started_at IS NULL OR t.override_ttl IS NULL) AS overridden,
+            p.threads_included_since IS NOT NULL AND p.shortest_ttl IS NOT NULL AS included,
+            p.reads_metadata AND (t.checkpoint_count IS NULL OR t.metadata IS NULL) AS unchecked,
+            CASE
+                WHEN t.state NOT IN ('live', 'pruned') THEN t.written_at
+                WHEN t.started_at <= p.threads_included_since THEN coalesce(t.first_ts, t.started_at)
+                ELSE t.started_at
+            END AS created_at
+    ) AS basics
     OFFSET 0
 ) AS facts
 CROSS JOIN LATERAL (
-    SELECT p.ttl + CASE WHEN p.from_last_write THEN t.written_at ELSE created_at END AS policy_end
-) AS current_policy
+    SELECT CASE
+        -- Until its metadata has been read, any rule may be its own. The rows are checked before it goes.
+        WHEN p.rule_set IS NULL OR unchecked THEN p.shortest_ttl
+        WHEN included THEN (SELECT ttl FROM langgraph_ttl.longest_ttl_efa1f375d76194fa(t, p.rule_set, p.ttl) AS longest)
+        ELSE (SELECT ttl FROM langgraph_ttl.match_rule_efa1f375d76194fa(p.rule_set, p.ttl, t.thread_id, t.metadata, true) AS matched)
+    END AS ttl
+    OFFSET 0
+) AS policy
 CROSS JOIN LATERAL (
     SELECT
         CASE WHEN overridden THEN t.override_prunes WHEN included THEN p.prunes ELSE t.prunes OR p.prunes END
             AS prunes,
-        CASE WHEN overridden THEN t.override_ttl WHEN included THEN p.ttl ELSE greatest(t.ttl, p.ttl) END
+        CASE WHEN overridden THEN t.override_ttl WHEN included THEN policy.ttl ELSE greatest(t.ttl, policy.ttl) END
             AS ttl,
         CASE
             WHEN overridden
                 THEN t.override_ttl
                     + greatest(t.override_set_at, CASE WHEN t.override_prunes THEN t.written_at END)
-            WHEN p.ttl IS NULL OR t.started_at = 'infinity' THEN NULL
+            WHEN policy.ttl IS NULL OR t.started_at = 'infinity' THEN NULL
             -- Both the TTL that it began with and the current one must have passed.
-            WHEN NOT included THEN greatest(policy_end, coalesce(
+            WHEN NOT included THEN greatest(counted_from + policy.ttl, coalesce(
                 t.ttl + CASE WHEN t.from_last_write THEN t.written_at ELSE created_at END, 'infinity'
             ))
             -- Settings that were replaced under includeExisting protect it for another 24 hours.
-            WHEN p.edited_at > now() - interval '24 hours' THEN greatest(policy_end, (
+            WHEN p.edited_at > now() - interval '24 hours' AND NOT unchecked THEN greatest(counted_from + policy.ttl, (
                 SELECT max(least(h.replaced_at + interval '24 hours', CASE WHEN p.prunes OR NOT h.prunes
-                    THEN h.ttl + CASE WHEN h.from_last_write THEN t.written_at ELSE created_at END
+                    THEN earlier.ttl + CASE WHEN h.from_last_write THEN t.written_at ELSE created_at END
                 END))
-                FROM langgraph_ttl.history_efa1f375d76194fa h
+                FROM langgraph_ttl.history_efa1f375d76194fa h, LATERAL langgraph_ttl.longest_ttl_efa1f375d76194fa(t, h.rule_set, h.ttl) AS earlier
                 WHERE h.replaced_at > greatest(p.threads_included_since, now() - interval '24 hours',
                     CASE WHEN has_root THEN t.started_at ELSE t.written_at - interval '1 minute' END)
             ))
-            ELSE policy_end
+            ELSE counted_from + policy.ttl
         END AS ends_at
     OFFSET 0
 ) AS terms
@@ -720,7 +824,7 @@ BEGIN
                 WHERE w.thread_id = l.thread_id AND w.checkpoint_ns = ''
             ) END),
             first_ts = NULL, has_leftovers = false, override_set_at = NULL, override_ttl = NULL,
-            remembered = NULL
+            remembered = NULL, first_rule = NULL, first_metadata = NULL, metadata = NULL, trim_at = NULL
         FROM removed r WHERE l.thread_id = r.thread_id
         RETURNING l.thread_id, had_rows, count <> l.checkpoint_count AS miscount,
             last_id > l.last_checkpoint_id AS newer
@@ -803,6 +907,32 @@ $$;
 COMMENT ON FUNCTION langgraph_ttl.delete_unreferenced_rows_efa1f375d76194fa IS
     'Deletes what refused runs left in the threads `ids`, and drops their tombstones if those have ended.';
 
+CREATE OR REPLACE FUNCTION langgraph_ttl.expires_at_efa1f375d76194fa(thread text) RETURNS timestamptz
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_sort = off SET enable_incremental_sort = off SET jit = off AS $$
+DECLARE
+    t langgraph_ttl.ledger_efa1f375d76194fa;
+    p langgraph_ttl.policy_efa1f375d76194fa;
+    stored record;
+BEGIN
+    -- All with the caller's rights, so it learns only of threads that it may read.
+    SELECT count(*), max(checkpoint_id) AS last_id INTO stored
+    FROM "public".checkpoints WHERE thread_id = thread AND checkpoint_id NOT LIKE '00000000-0000-6000-bffe-%';
+    SELECT ttl, from_last_write, prunes, rule_set, shortest_ttl, reads_metadata,
+        threads_included_since, edited_at, preexisting
+    INTO p.ttl, p.from_last_write, p.prunes, p.rule_set, p.shortest_ttl, p.reads_metadata,
+        p.threads_included_since, p.edited_at, p.preexisting
+    FROM langgraph_ttl.policy_efa1f375d76194fa WHERE sweeps_threads AND stored.count > 0;
+    IF NOT FOUND THEN
+        RETURN NULL;
+    END IF;
+    SELECT * INTO t FROM langgraph_ttl.ledger_view_efa1f375d76194fa WHERE thread_id = thread;
+    t := coalesce((SELECT c FROM langgraph_ttl.corrected_row_efa1f375d76194fa(t, p, thread, stored.count, stored.last_id) c), t);
+    RETURN (SELECT due_at FROM langgraph_ttl.deadline_efa1f375d76194fa(t, p));
+END
+$$;
+GRANT EXECUTE ON FUNCTION langgraph_ttl.expires_at_efa1f375d76194fa TO PUBLIC;
+COMMENT ON FUNCTION langgraph_ttl.expires_at_efa1f375d76194fa IS 'What thread_expires_at() calls for this schema.';
+
 CREATE OR REPLACE FUNCTION langgraph_ttl.find_blob_efa1f375d76194fa(thread text, ns text, saved jsonb, name text)
 RETURNS TABLE (type text) LANGUAGE sql STABLE AS $$
 -- By the primary key, in the way of find_checkpoint().
@@ -818,7 +948,8 @@ RETURNS TABLE (location tid, parent_id text, checkpoint jsonb, metadata jsonb) L
 -- The planner may take a huge thread for a small one, and then read all of it through the index on
 -- thread_id to find one row. So sorting is switched off, and each such lookup asks for an order that
 -- only the primary key has. It says BETWEEN where = would make that order moot.
-SELECT c.ctid, c.parent_checkpoint_id, c.checkpoint, c.metadata FROM "public".checkpoints c
+SELECT c.ctid AS location, c.parent_checkpoint_id AS parent_id, c.checkpoint, c.metadata
+FROM "public".checkpoints c
 WHERE c.thread_id = thread AND c.checkpoint_ns = ns AND c.checkpoint_id BETWEEN id AND id
 ORDER BY c.checkpoint_id LIMIT 1
 $$;
@@ -832,59 +963,24 @@ ORDER BY c.checkpoint_id LIMIT 1
 $$;
 COMMENT ON FUNCTION langgraph_ttl.first_checkpoint_efa1f375d76194fa IS 'A thread''s oldest root checkpoint, apart from a placeholder.';
 
-CREATE OR REPLACE FUNCTION langgraph_ttl.latest_checkpoints_efa1f375d76194fa(ids text[]) RETURNS TABLE (
-    location tid, thread_id text, checkpoint_ns text, checkpoint_id text, parent_id text,
-    versions jsonb, format integer, sends_parent_id text, delta_channels text[], finished_call boolean
-) LANGUAGE sql STABLE AS $$
-SELECT
-    c.ctid, c.thread_id, c.checkpoint_ns, c.checkpoint_id, c.parent_checkpoint_id,
-    c.checkpoint -> 'channel_versions', (c.checkpoint ->> 'v')::integer, c.sends_parent_id,
-    -- The names of the namespace's DeltaChannels, or null if there is no sign of any.
-    ((
-        SELECT jsonb_object_agg(namespace, names::text) FROM (
-            SELECT (c.thread_id, c.checkpoint_ns)::text, array_remove(array_agg(DISTINCT name), NULL)
-            FROM "public".checkpoints c, LATERAL (
-                SELECT jsonb_object_keys(c.metadata -> 'counters_since_delta_snapshot')
-                UNION ALL
-                -- A snapshot is a blob that stands behind the value `true`.
-                SELECT name FROM jsonb_each(c.checkpoint -> 'channel_values') AS inline (name, value)
-                WHERE value = 'true'
-                    AND EXISTS (SELECT FROM langgraph_ttl.find_blob_efa1f375d76194fa(c.thread_id, c.checkpoint_ns, c.checkpoint, name))
-                UNION ALL
-                -- LangGraph.js says that there are some, but not which.
-                SELECT NULL WHERE c.metadata ? 'delta_writes_versioned'
-            ) AS sign (name)
-            WHERE c.thread_id = ANY (ids) AND (
-                c.metadata ?| '{counters_since_delta_snapshot, delta_writes_versioned}'
-                OR c.checkpoint @? 'strict $.channel_values.* ? (@ == true)'
-            )
-            GROUP BY 1
-        ) AS found (namespace, names)
-    ) ->> (c.thread_id, c.checkpoint_ns)::text)::text[],
-    -- A subgraph call goes whole with the root checkpoint that it began from, once that is saved.
-    strpos(c.checkpoint_ns, ':') > 0 AND EXISTS (SELECT FROM langgraph_ttl.find_checkpoint_efa1f375d76194fa(id, '', caller_id))
-        AND array_position(c.root_ids, caller_id) IS NULL
-FROM unnest(ids) AS id, LATERAL (
-    SELECT *, metadata -> 'parents' ->> '' AS caller_id,
-        max(ARRAY[checkpoint_id, sends_parent_id]) FILTER (WHERE checkpoint_ns = '') OVER () AS root_ids
-    FROM (
-        SELECT DISTINCT ON (checkpoint_ns)
-            ctid, thread_id, checkpoint_ns, checkpoint_id, parent_checkpoint_id, checkpoint, metadata
-        FROM "public".checkpoints WHERE thread_id = id
-        ORDER BY checkpoint_ns DESC, checkpoint_id DESC
-    ) AS c, LATERAL (
-        -- Before format 4, a checkpoint's pending sends are writes of its parent.
-        SELECT CASE WHEN (c.checkpoint ->> 'v')::integer < 4 THEN (
-            SELECT w.checkpoint_id FROM "public".checkpoint_writes w
-            WHERE w.thread_id = c.thread_id AND w.checkpoint_ns = c.checkpoint_ns
-                AND w.checkpoint_id = c.parent_checkpoint_id AND w.channel = '__pregel_tasks'
-            ORDER BY w.task_id LIMIT 1
-        ) END
-    ) AS sends (sends_parent_id)
-) AS c
+CREATE OR REPLACE FUNCTION langgraph_ttl.first_ttl_efa1f375d76194fa(under_set bigint, otherwise interval, id text, first_metadata jsonb)
+RETURNS TABLE (rule text, ttl interval) LANGUAGE sql STABLE AS $$
+SELECT matched.rule, matched.ttl FROM (
+    SELECT CASE WHEN under_set IS NOT NULL THEN (SELECT hashes FROM langgraph_ttl.metadata_hashes_efa1f375d76194fa(first_metadata) AS h) END
+    OFFSET 0
+) AS at_start (hashes), LATERAL langgraph_ttl.match_rule_efa1f375d76194fa(under_set, otherwise, id, at_start.hashes, false) AS matched
 $$;
-COMMENT ON FUNCTION langgraph_ttl.latest_checkpoints_efa1f375d76194fa IS
-    'The latest checkpoint in each namespace of the threads `ids`, and what it may need from earlier ones.';
+COMMENT ON FUNCTION langgraph_ttl.first_ttl_efa1f375d76194fa IS 'The TTL that a thread gets at its first checkpoint, and the rule that gives it.';
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.longest_ttl_efa1f375d76194fa(t langgraph_ttl.ledger_efa1f375d76194fa, under_set bigint, otherwise interval)
+RETURNS TABLE (ttl interval) LANGUAGE sql STABLE AS $$
+SELECT CASE WHEN at_first.ttl IS NULL OR at_last.ttl IS NULL THEN NULL
+    ELSE greatest(at_first.ttl, at_last.ttl) END AS ttl
+FROM langgraph_ttl.match_rule_efa1f375d76194fa(under_set, otherwise, t.thread_id, t.first_metadata, false) AS at_first,
+    langgraph_ttl.match_rule_efa1f375d76194fa(under_set, otherwise, t.thread_id, t.metadata, true) AS at_last
+$$;
+COMMENT ON FUNCTION langgraph_ttl.longest_ttl_efa1f375d76194fa IS
+    'The TTL that the thread `t` would have if it had begun under these rules: a downgrade never shortens it.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.make_placeholders_efa1f375d76194fa(ids text[])
 RETURNS TABLE (thread_id text, latest_id text, id text, checkpoint jsonb, metadata jsonb)
@@ -914,15 +1010,31 @@ CROSS JOIN LATERAL (
             jsonb_path_query_first(latest.checkpoint, '$.channel_versions.*'))) AS versions
     OFFSET 0
 ) AS new
--- Python keeps the write after a resume, so only the latest checkpoint tells. And a placeholder outlasts
--- what a late run has left beside it.
-WHERE latest.checkpoint_id LIKE '00000000-0000-6000-bffe-%' OR EXISTS (
-    SELECT FROM "public".checkpoint_writes w WHERE w.thread_id = waiting.thread_id AND w.checkpoint_ns = ''
-        AND w.checkpoint_id = latest.checkpoint_id AND w.idx = -3 OFFSET 0
-)
+-- A placeholder outlasts what a late run has left beside it.
+WHERE latest.checkpoint_id LIKE '00000000-0000-6000-bffe-%' OR (SELECT waits FROM langgraph_ttl.waits_at_interrupt_efa1f375d76194fa(waiting.thread_id))
 $$;
 COMMENT ON FUNCTION langgraph_ttl.make_placeholders_efa1f375d76194fa IS
     'For each of the threads `ids` that waits at an interrupt, an empty checkpoint to leave in its place.';
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.match_rule_efa1f375d76194fa(
+    of_set bigint, default_ttl interval, thread text, carried uuid[], as_it_is_now boolean
+) RETURNS TABLE (rule text, ttl interval) LANGUAGE sql STABLE AS $$
+SELECT matched.name AS rule, CASE WHEN matched.name IS NULL THEN default_ttl ELSE matched.ttl END AS ttl
+FROM (SELECT) AS one LEFT JOIN LATERAL (
+    SELECT r.name, r.ttl FROM langgraph_ttl.rules_efa1f375d76194fa r
+    WHERE of_set IS NOT NULL AND r.rule_set = of_set AND CASE
+        WHEN (r.key_count = 0 OR r.hashes && carried) IS NOT TRUE OR NOT starts_with(thread, r.id_prefix) THEN false
+        -- A thread has one value for each key, so each key is counted once at most.
+        WHEN r.key_count > 1
+            AND r.key_count > (SELECT count(*) FROM unnest(carried) AS hash WHERE hash = ANY (r.hashes)) THEN false
+        ELSE NOT r.interrupted OR as_it_is_now AND (SELECT waits FROM langgraph_ttl.waits_at_interrupt_efa1f375d76194fa(thread) AS latest)
+    END
+    ORDER BY r.position LIMIT 1
+) AS matched ON true
+$$;
+COMMENT ON FUNCTION langgraph_ttl.match_rule_efa1f375d76194fa IS
+    'The first rule that a thread with the metadata `carried` matches, and its TTL; or else the default. '
+    'Without `as_it_is_now` it is for the first checkpoint, at which no thread waits.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.metadata_hash_efa1f375d76194fa(name text, value text) RETURNS TABLE (hash uuid)
 LANGUAGE sql STABLE AS $$
@@ -930,6 +1042,98 @@ SELECT left(encode(sha256(convert_to(length(name) || ':' || name || value, 'UTF8
 $$;
 COMMENT ON FUNCTION langgraph_ttl.metadata_hash_efa1f375d76194fa IS
     'Stands for one metadata key with its value as text. Metadata can hold secrets, so we store only this.';
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.metadata_hashes_efa1f375d76194fa(saved jsonb) RETURNS TABLE (hashes uuid[])
+LANGUAGE sql STABLE AS $$
+SELECT coalesce(array_agg(hash ORDER BY hash), '{}') AS hashes
+FROM jsonb_each_text(CASE WHEN jsonb_typeof(saved) = 'object' THEN saved - '{source, step, parents, writes, counters_since_delta_snapshot, delta_writes_versioned}'::text[] END) AS pair,
+    LATERAL langgraph_ttl.metadata_hash_efa1f375d76194fa(pair.key, pair.value) AS hashed
+WHERE pair.value IS NOT NULL
+$$;
+COMMENT ON FUNCTION langgraph_ttl.metadata_hashes_efa1f375d76194fa IS 'The metadata of one checkpoint, in the form that rules are matched with.';
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.needed_checkpoints_efa1f375d76194fa(
+    ids text[], keep_lasts integer[], keep_fors interval[], pruning boolean
+) RETURNS TABLE (
+    location tid, thread_id text, checkpoint_ns text, checkpoint_id text,
+    kept_parent_id text, delta_channels text[]
+) LANGUAGE sql STABLE AS $$
+-- Sets are matched through unnest, whose few estimated rows make it a hash lookup however many there are.
+WITH newest AS MATERIALIZED (
+    -- In each namespace, the last keep_last checkpoints and those younger than keep_for.
+    SELECT c.* FROM unnest(ids, keep_lasts, keep_fors) AS thread (id, keep_last, keep_for), LATERAL (
+        SELECT *, max(checkpoint_id) FILTER (WHERE checkpoint_ns = '' AND NOT stays) OVER () AS last_old_root
+        FROM (
+            SELECT location, thread_id, checkpoint_ns, checkpoint_id, caller_id,
+                young OR lead(true, keep_last) OVER namespace IS NULL AS stays,
+                lead(true) OVER namespace IS NULL AS is_latest
+            FROM (
+                SELECT c.ctid AS location, c.thread_id, c.checkpoint_ns, c.checkpoint_id,
+                    CASE WHEN strpos(c.checkpoint_ns, ':') > 0 THEN c.metadata -> 'parents' ->> '' END AS caller_id,
+                    keep_for > '0'
+                        AND (SELECT ts + keep_for >= now() FROM langgraph_ttl.checkpoint_time_efa1f375d76194fa(c.checkpoint) AS one) IS NOT FALSE
+                        AS young
+                FROM "public".checkpoints c WHERE c.thread_id = thread.id
+                ORDER BY c.checkpoint_ns, c.checkpoint_id OFFSET 0
+            ) AS stored
+            WINDOW namespace AS (PARTITION BY checkpoint_ns ORDER BY checkpoint_id)
+        ) AS judged
+    ) AS c
+    WHERE c.stays
+), roots AS MATERIALIZED (
+    SELECT kept.* FROM (
+        SELECT ARRAY(SELECT location FROM newest WHERE checkpoint_ns = '') OFFSET 0
+    ) AS chosen (locations), LATERAL langgraph_ttl.with_ancestors_efa1f375d76194fa(ids, chosen.locations, pruning) AS kept
+), subgraphs AS (
+    -- A subgraph call goes whole with the root checkpoint that it began from. With durability="exit"
+    -- that one is never saved: the call then goes with the next, and LangGraph's prune leaves it.
+    SELECT location FROM newest s WHERE checkpoint_ns <> '' AND (
+        caller_id <= last_old_root
+        AND (thread_id, caller_id)::text NOT IN (
+            SELECT unnest(ARRAY(SELECT (thread_id, checkpoint_id)::text FROM roots WHERE readable))
+        )
+        AND (NOT pruning OR EXISTS (SELECT FROM langgraph_ttl.find_checkpoint_efa1f375d76194fa(s.thread_id, '', s.caller_id) AS one))
+    ) IS NOT TRUE
+    UNION
+    -- A fork from a root checkpoint reads the memory that a subgraph had at that time.
+    SELECT memory.location FROM newest s, jsonb_array_elements_text((
+        SELECT jsonb_object_agg(thread_id, root_ids)
+        FROM (SELECT thread_id, jsonb_agg(checkpoint_id) AS root_ids FROM roots GROUP BY 1) AS by_thread
+    ) -> s.thread_id) AS root (id), LATERAL (
+        SELECT c.ctid AS location FROM "public".checkpoints c
+        WHERE c.thread_id = s.thread_id AND c.checkpoint_ns = s.checkpoint_ns AND c.checkpoint_id < root.id
+        ORDER BY c.checkpoint_id DESC LIMIT 1
+    ) AS memory
+    WHERE NOT pruning AND s.is_latest AND s.checkpoint_ns <> '' AND strpos(s.checkpoint_ns, ':') = 0
+)
+SELECT location, thread_id, checkpoint_ns, checkpoint_id, kept_parent_id, delta_channels FROM (
+    TABLE roots
+    UNION ALL
+    SELECT kept.* FROM (SELECT ARRAY(TABLE subgraphs) OFFSET 0) AS chosen (locations),
+        LATERAL langgraph_ttl.with_ancestors_efa1f375d76194fa(ids, chosen.locations, pruning) AS kept
+) AS needed
+$$;
+COMMENT ON FUNCTION langgraph_ttl.needed_checkpoints_efa1f375d76194fa IS
+    'The checkpoints that stay when the threads `ids` are trimmed, each to its own count and age.';
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.newest_metadata_efa1f375d76194fa(thread text, lost jsonb)
+RETURNS TABLE (key text, checkpoint_id text, hash uuid) LANGUAGE sql STABLE AS $$
+SELECT key, newest[1] AS checkpoint_id, newest[2]::uuid AS hash FROM (
+    SELECT key, max(carried) AS newest FROM (
+        SELECT pair.key, ARRAY[run.checkpoint_id, hash::text] AS carried FROM (
+            -- The checkpoints of one run all carry the same.
+            SELECT c.metadata - '{source, step, parents, writes, counters_since_delta_snapshot, delta_writes_versioned}'::text[] AS pairs, max(c.checkpoint_id) AS checkpoint_id
+            FROM "public".checkpoints c
+            WHERE c.thread_id = thread AND jsonb_typeof(c.metadata) = 'object' GROUP BY 1
+        ) AS run, jsonb_each_text(run.pairs) AS pair, LATERAL langgraph_ttl.metadata_hash_efa1f375d76194fa(pair.key, pair.value) AS hashed
+        WHERE pair.value IS NOT NULL
+        UNION ALL
+        SELECT key, ARRAY[value ->> 0, value ->> 1] FROM jsonb_each(lost)
+    ) AS every_value GROUP BY key
+) AS by_key
+$$;
+COMMENT ON FUNCTION langgraph_ttl.newest_metadata_efa1f375d76194fa IS
+    'For each key, the newest value that a thread''s checkpoints carry, or that the ledger remembers in `lost`.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.on_checkpoint_efa1f375d76194fa() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET enable_seqscan = off AS $$
@@ -1006,7 +1210,8 @@ BEGIN
     -- As in on_checkpoint().
     PERFORM FROM langgraph_ttl.ledger_efa1f375d76194fa
     WHERE thread_id OPERATOR(pg_catalog.=) NEW.thread_id
-        AND written_at OPERATOR(pg_catalog.>) pg_catalog.clock_timestamp() AND removed_at IS NULL
+        AND written_at OPERATOR(pg_catalog.>) pg_catalog.clock_timestamp()
+        AND (removed_at IS NULL OR state OPERATOR(pg_catalog.=) 'live' AND started_at OPERATOR(pg_catalog.<) removed_at)
     FOR KEY SHARE SKIP LOCKED;
     IF NOT FOUND THEN
         PERFORM langgraph_ttl.record_write_efa1f375d76194fa(NEW, TG_TABLE_SCHEMA, false);
@@ -1027,145 +1232,21 @@ $$;
 GRANT EXECUTE ON FUNCTION langgraph_ttl.override_efa1f375d76194fa TO PUBLIC;
 COMMENT ON FUNCTION langgraph_ttl.override_efa1f375d76194fa IS 'What set_thread_ttl() calls for this schema.';
 
-CREATE OR REPLACE FUNCTION langgraph_ttl.prune_threads_efa1f375d76194fa(ids text[], OUT pruned integer)
-LANGUAGE plpgsql SET enable_bitmapscan = on SET enable_sort = off SET enable_incremental_sort = off SET jit = off AS $$
--- It leaves the rows that LangGraph's prune leaves: only what a deleted checkpoint names goes, since
--- a blob or a write may be waiting for its checkpoint.
--- Sets of rows are matched by grouping, since the planner can make a join quadratic on a huge thread.
-DECLARE
-    newest_format integer;
-BEGIN
-    WITH RECURSIVE latest AS MATERIALIZED (
-        SELECT * FROM langgraph_ttl.latest_checkpoints_efa1f375d76194fa(ids)
-    ), finished_calls AS NOT MATERIALIZED (
-        -- Through unnest, whose few estimated rows make this a hash lookup however many there are.
-        SELECT * FROM unnest(
-            ARRAY(SELECT thread_id FROM latest WHERE finished_call),
-            ARRAY(SELECT checkpoint_ns FROM latest WHERE finished_call)
-        )
-    ), ancestors AS (
-        -- Each latest checkpoint, and then its ancestors for as long as its state reads from them.
-        -- A DeltaChannel's value is its last stored one and the writes since. `sought` are the channels
-        -- whose stored value is still to come, and `unsure` says that there may be more than we know of.
-        SELECT
-            location AS head, thread_id, checkpoint_ns, sends_parent_id, delta_channels, 0 AS depth,
-            location, checkpoint_id, parent_id, versions, true AS needed,
-            CASE WHEN delta_channels IS NULL THEN parent_id ELSE checkpoint_id END AS next_id,
-            nullif(delta_channels, '{}') AS sought, delta_channels IS NOT NULL AS unsure
-        FROM latest WHERE NOT finished_call
-        UNION ALL
-        SELECT
-            a.head, a.thread_id, a.checkpoint_ns, a.sends_parent_id, a.delta_channels, a.depth + 1,
-            c.location, a.next_id, c.parent_id, c.checkpoint -> 'channel_versions',
-            a.next_id = a.sends_parent_id OR c.location IS NOT NULL AND (a.unsure OR step.holds_a_part),
-            c.parent_id, step.sought,
-            -- A checkpoint that a run saved counts all of its DeltaChannels. One from update_state may not.
-            a.unsure AND (c.metadata ->> 'source' = 'loop'
-                OR c.metadata ? 'counters_since_delta_snapshot') IS NOT TRUE
-        FROM ancestors a
-        LEFT JOIN LATERAL langgraph_ttl.find_checkpoint_efa1f375d76194fa(a.thread_id, a.checkpoint_ns, a.next_id) AS c ON true
-        CROSS JOIN LATERAL (
-            SELECT array_agg(name) FILTER (WHERE NOT stored) AS sought, bool_or(stored OR (
-                SELECT true FROM "public".checkpoint_writes
-                WHERE thread_id = a.thread_id AND checkpoint_ns = a.checkpoint_ns
-                    AND checkpoint_id = a.next_id AND channel = name
-                ORDER BY task_id LIMIT 1
-            )) AS holds_a_part
-            FROM unnest(a.sought) AS name, LATERAL (
-                -- Where a checkpoint marks a version as its own, only that one holds the value: some
-                -- savers find a snapshot by nothing else.
-                SELECT (c.checkpoint -> 'channel_values' -> name <> 'null'
-                    OR (SELECT type FROM langgraph_ttl.find_blob_efa1f375d76194fa(a.thread_id, a.checkpoint_ns, c.checkpoint, name))
-                        <> 'empty'
-                    AND (a.thread_id, a.checkpoint_ns, name, c.checkpoint -> 'channel_versions' ->> name)::text
-                    NOT IN (SELECT unnest(ARRAY(
-                        SELECT (thread_id, checkpoint_ns, key, checkpoint -> 'channel_versions' ->> key)::text
-                        FROM "public".checkpoints, jsonb_each(checkpoint -> 'channel_values') AS inline
-                        WHERE thread_id = ANY (ids) AND inline.value <> 'null'
-                    )))
-                ) IS TRUE OFFSET 0
-            ) AS value (stored)
-        ) AS step
-        WHERE a.next_id IS NOT NULL AND (a.unsure OR a.sought IS NOT NULL OR a.next_id = a.sends_parent_id)
-            -- Parents can form a loop. Only a long walk is worth the counting.
-            AND (a.depth < 1000
-                OR a.depth <= (SELECT count(*) FROM "public".checkpoints WHERE thread_id = ANY (ids)))
-    ), kept AS (
-        SELECT *, lead(checkpoint_id) OVER (PARTITION BY head ORDER BY depth) AS kept_parent_id FROM (
-            SELECT DISTINCT ON (head, location) * FROM ancestors WHERE needed ORDER BY head, location, depth
-        ) AS once
-    ), removed AS (
-        DELETE FROM "public".checkpoints
-        WHERE thread_id = ANY (ids)
-            AND ctid NOT IN (SELECT unnest(ARRAY(SELECT location FROM kept WHERE location IS NOT NULL)))
-        RETURNING thread_id, checkpoint_ns, checkpoint_id, checkpoint -> 'channel_versions' AS versions
-    ), blobs AS (
-        DELETE FROM "public".checkpoint_blobs WHERE ctid = ANY (ARRAY(
-            SELECT max(location) FROM (
-                SELECT thread_id, checkpoint_ns, channel, version, ctid, NULL::boolean
-                FROM "public".checkpoint_blobs WHERE thread_id = ANY (ids)
-                UNION ALL
-                SELECT thread_id, checkpoint_ns, key, value, NULL, true FROM removed, jsonb_each_text(versions)
-                UNION ALL
-                SELECT thread_id, checkpoint_ns, key, value, NULL, false FROM kept, jsonb_each_text(versions)
-            ) AS named (thread_id, checkpoint_ns, channel, version, location, freed)
-            GROUP BY thread_id, checkpoint_ns, channel, version
-            HAVING bool_and(freed) OR checkpoint_ns <> '' AND (thread_id, checkpoint_ns) IN (TABLE finished_calls)
-        ))
-    ), writes AS (
-        DELETE FROM "public".checkpoint_writes WHERE ctid = ANY (ARRAY(
-            SELECT unnest(array_agg(location)) FROM (
-                SELECT thread_id, checkpoint_ns, checkpoint_id, ctid
-                FROM "public".checkpoint_writes WHERE thread_id = ANY (ids)
-                UNION ALL
-                SELECT thread_id, checkpoint_ns, checkpoint_id, NULL FROM removed
-            ) AS named (thread_id, checkpoint_ns, checkpoint_id, location)
-            GROUP BY thread_id, checkpoint_ns, checkpoint_id
-            HAVING bool_or(location IS NULL)
-                OR checkpoint_ns <> '' AND (thread_id, checkpoint_ns) IN (TABLE finished_calls)
-        ))
-    ), relinked AS (
-        -- Closes the gaps between the kept checkpoints. The oldest gets a zero count for each DeltaChannel
-        -- that it lacks, so that the next prune still knows of the channel.
-        UPDATE "public".checkpoints c SET
-            parent_checkpoint_id = k.kept_parent_id,
-            metadata = CASE WHEN k.kept_parent_id IS NULL AND k.delta_channels <> '{}' THEN jsonb_set(
-                c.metadata, '{counters_since_delta_snapshot}',
-                (SELECT jsonb_object_agg(name, '[0, 0]'::jsonb) FROM unnest(k.delta_channels) AS name)
-                    || coalesce(c.metadata -> 'counters_since_delta_snapshot', '{}')
-            ) ELSE c.metadata END
-        FROM kept k
-        WHERE c.ctid = k.location AND (
-            k.parent_id IS DISTINCT FROM k.kept_parent_id OR k.kept_parent_id IS NULL AND k.delta_channels <> '{}'
-        )
-        RETURNING c.thread_id, c.checkpoint_id
-    ), tombstones AS (
-        UPDATE langgraph_ttl.ledger_efa1f375d76194fa l SET
-            state = 'pruned', removed_at = now(), checkpoint_count = l.checkpoint_count - r.count,
-            removed_ids = (r.removed_ids || l.removed_ids)[:100], kept_ids = (r.kept_ids || l.kept_ids)[:100],
-            check_at = now() + CASE WHEN l.has_leftovers THEN '0' ELSE interval '168 hours' END
-        FROM (
-            SELECT thread_id, count(id),
-                array_agg(hashtext(id) ORDER BY id COLLATE "C" DESC) FILTER (WHERE id IS NOT NULL) AS removed_ids,
-                array_agg(hashtext(kept_id)) FILTER (WHERE kept_id IS NOT NULL) AS kept_ids
-            FROM (
-                SELECT thread_id, checkpoint_id, NULL FROM removed
-                UNION ALL SELECT thread_id, NULL, checkpoint_id FROM relinked
-                UNION ALL SELECT unnest(ids), NULL, NULL
-            ) AS changed (thread_id, id, kept_id)
-            GROUP BY thread_id
-        ) AS r
-        WHERE l.thread_id = r.thread_id
-    )
-    SELECT count(DISTINCT thread_id), max(format) INTO pruned, newest_format FROM latest;
-    IF newest_format > 4 THEN
-        RAISE 'its checkpoints are in format %, and this release knows what format 4 and older need; '
-            'upgrade lgpersist', newest_format;
-    END IF;
-END
+CREATE OR REPLACE FUNCTION langgraph_ttl.parse_rules_efa1f375d76194fa(document jsonb) RETURNS TABLE (
+    "position" integer, name text, ttl interval, id_prefix text, interrupted boolean, key_count integer, hashes uuid[]
+) LANGUAGE sql STABLE AS $$
+SELECT
+    place::integer AS position, rule ->> 'name' AS name,
+    make_interval(secs => (rule ->> 'ttlMinutes')::float8 * 60) AS ttl,
+    coalesce(rule -> 'match' ->> 'idPrefix', '') AS id_prefix, rule -> 'match' ? 'interrupted' AS interrupted,
+    accepted.key_count::integer AS key_count, coalesce(accepted.hashes, '{}') AS hashes
+FROM jsonb_array_elements(document) WITH ORDINALITY AS listed (rule, place), LATERAL (
+    SELECT count(DISTINCT pair.key) AS key_count, array_agg(hash) AS hashes
+    FROM jsonb_each(rule -> 'match' -> 'metadata') AS pair, jsonb_array_elements_text(pair.value) AS one (text),
+        LATERAL langgraph_ttl.metadata_hash_efa1f375d76194fa(pair.key, one.text) AS hashed
+) AS accepted
 $$;
-COMMENT ON FUNCTION langgraph_ttl.prune_threads_efa1f375d76194fa IS
-    'keep_latest for the threads `ids`, whose ledger rows are locked and checked. Returns their number.';
+COMMENT ON FUNCTION langgraph_ttl.parse_rules_efa1f375d76194fa IS 'The rows of the table of rules, from retention.threads.rules.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.record_checkpoint_efa1f375d76194fa(new record, t langgraph_ttl.ledger_efa1f375d76194fa) RETURNS void
 LANGUAGE plpgsql AS $$
@@ -1196,15 +1277,20 @@ BEGIN
             state = 'live',
             started_at = clock_timestamp(),
             first_ts = NULL,
-            written_at = clock_timestamp() + langgraph_ttl.write_lead_efa1f375d76194fa(least(l.override_ttl, p.ttl)),
+            written_at = clock_timestamp() + langgraph_ttl.write_lead_efa1f375d76194fa(least(l.override_ttl, p.shortest_ttl)),
             last_checkpoint_id = greatest(l.last_checkpoint_id, new.checkpoint_id),
             checkpoint_count = NULL,
-            (ttl, from_last_write, prunes) = (p.ttl, p.from_last_write, p.prunes AND p.ttl IS NOT NULL),
+            (first_rule, ttl, from_last_write) = (began.rule, began.ttl, p.from_last_write),
+            prunes = p.prunes AND began.ttl IS NOT NULL,
+            first_metadata = NULL, remembered = NULL,
+            keep_last = p.keep_last, keep_for = p.keep_for,
+            trim_at = CASE WHEN p.keep_last IS NOT NULL THEN now() END,
             -- An override that was waiting for this thread stays. An earlier thread's ends.
             override_set_at = CASE WHEN t.started_at IS NULL OR l.started_at IS NULL THEN l.override_set_at END,
             has_leftovers = l.removed_at IS NOT NULL AND l.state <> 'deleted' AND NOT came_back,
             check_at = now()
-        FROM langgraph_ttl.policy_efa1f375d76194fa p WHERE p.only_row AND l.thread_id = t.thread_id;
+        FROM langgraph_ttl.policy_efa1f375d76194fa p, LATERAL langgraph_ttl.first_ttl_efa1f375d76194fa(p.rule_set, p.ttl, t.thread_id, new.metadata) AS began
+        WHERE p.only_row AND l.thread_id = t.thread_id;
     ELSE
         -- The application deleted the thread. If it is not being restored, a run is going on from it,
         -- which may or may not be a new use: it keeps its settings, and its clock starts again.
@@ -1277,7 +1363,7 @@ BEGIN
     END IF;
     BEGIN
         UPDATE langgraph_ttl.ledger_efa1f375d76194fa l SET
-            written_at = clock_timestamp() + langgraph_ttl.write_lead_efa1f375d76194fa(least(l.ttl, l.override_ttl, p.ttl)),
+            written_at = clock_timestamp() + langgraph_ttl.write_lead_efa1f375d76194fa(least(l.ttl, l.override_ttl, p.shortest_ttl)),
             state = CASE l.state
                 WHEN 'pruned' THEN 'live'
                 WHEN 'deleted' THEN 'orphan_rows'
@@ -1286,16 +1372,21 @@ BEGIN
             END,
             started_at = CASE WHEN l.state <> 'deleted' THEN l.started_at END,
             checkpoint_count = NULL,
-            -- keep_latest covers a thread from before the policy from its next write.
+            -- keep_latest and history cover a thread from before the policy from its next write.
             ttl = coalesce(l.ttl, p.pruning_ttl),
             from_last_write = l.from_last_write OR l.ttl IS NULL AND p.pruning_ttl IS NOT NULL,
             prunes = l.prunes OR l.ttl IS NULL AND p.pruning_ttl IS NOT NULL,
+            keep_last = p.keep_last, keep_for = p.keep_for,
+            trim_at = CASE WHEN p.keep_last IS NOT NULL THEN least(l.trim_at, now()) END,
             check_at = least(l.check_at, CASE
-                WHEN l.state IN ('pruned', 'deleted', 'missing') THEN now()
+                -- Under rules, a write can bring the deadline forward.
+                WHEN l.state IN ('pruned', 'deleted', 'missing') OR p.keep_last IS NOT NULL OR p.reads_metadata
+                    THEN now()
                 WHEN l.ttl IS NULL THEN now() + p.pruning_ttl
             END)
         FROM (
-            SELECT ttl, CASE WHEN prunes THEN ttl END AS pruning_ttl FROM langgraph_ttl.policy_efa1f375d76194fa WHERE only_row
+            SELECT *, CASE WHEN prunes AND t.first_rule IS NULL THEN shortest_ttl END AS pruning_ttl
+            FROM langgraph_ttl.policy_efa1f375d76194fa WHERE only_row
         ) AS p
         WHERE l.thread_id = t.thread_id;
     EXCEPTION WHEN OTHERS THEN
@@ -1335,6 +1426,12 @@ BEGIN
             'row-level security applies, and this role has no thread "%s" that it may delete', NEW.thread_id);
     END IF;
 
+    IF NEW.removes THEN
+        UPDATE langgraph_ttl.ledger_efa1f375d76194fa SET override_set_at = NULL, override_ttl = NULL, check_at = least(check_at, now())
+        WHERE thread_id = NEW.thread_id;
+        RETURN NEW;
+    END IF;
+
     INSERT INTO langgraph_ttl.ledger_efa1f375d76194fa (thread_id, state, written_at, check_at)
     VALUES (NEW.thread_id, 'awaiting_checkpoint', clock_timestamp(), 'infinity') ON CONFLICT DO NOTHING;
     UPDATE langgraph_ttl.ledger_efa1f375d76194fa SET
@@ -1344,22 +1441,30 @@ BEGIN
             WHEN state NOT IN ('live', 'pruned') AND (started_at IS NOT NULL OR override_set_at IS NULL)
                 THEN p.prunes
             WHEN override_set_at IS NOT NULL THEN override_prunes
-            ELSE p.prunes OR prunes AND (p.threads_included_since IS NULL OR p.ttl IS NULL)
+            ELSE p.prunes OR prunes AND (p.threads_included_since IS NULL OR p.shortest_ttl IS NULL)
         END),
         -- With no root checkpoint, the override is for the thread that comes next.
         state = CASE WHEN state IN ('live', 'pruned') THEN state ELSE 'awaiting_checkpoint' END,
         started_at = CASE WHEN state IN ('live', 'pruned') THEN started_at END,
         written_at = least(written_at, clock_timestamp() + langgraph_ttl.write_lead_efa1f375d76194fa(lifetime)),
-        check_at = least(check_at, clock_timestamp() + lifetime)
+        check_at = least(check_at, clock_timestamp() + lifetime, trim_at)
     WHERE thread_id = NEW.thread_id
     RETURNING override_set_at + override_ttl INTO STRICT NEW.due_at;
     RETURN NEW;
 END
 $$;
 REVOKE ALL ON FUNCTION langgraph_ttl.save_override_efa1f375d76194fa FROM PUBLIC;
-COMMENT ON FUNCTION langgraph_ttl.save_override_efa1f375d76194fa IS 'Gives one thread a TTL of its own, after check_override().';
+COMMENT ON FUNCTION langgraph_ttl.save_override_efa1f375d76194fa IS 'Gives one thread a TTL of its own or takes it away, after check_override().';
 CREATE OR REPLACE TRIGGER then_save INSTEAD OF INSERT ON langgraph_ttl.override_requests_efa1f375d76194fa
 FOR EACH ROW EXECUTE FUNCTION langgraph_ttl.save_override_efa1f375d76194fa();
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.sees_thread_efa1f375d76194fa(thread text) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM "public".checkpoints WHERE thread_id = thread);
+END
+$$;
+COMMENT ON FUNCTION langgraph_ttl.sees_thread_efa1f375d76194fa IS 'Whether row security shows this thread to the caller.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.tables_version_efa1f375d76194fa() RETURNS text LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -1381,14 +1486,161 @@ COMMENT ON FUNCTION langgraph_ttl.tables_version_efa1f375d76194fa IS
     'Changes when the tables are replaced or emptied, or a trigger is switched off and on. '
     'Null unless both triggers are at work and the caller sees every row.';
 
+CREATE OR REPLACE FUNCTION langgraph_ttl.trim_threads_efa1f375d76194fa(ids text[], pruning boolean, OUT shortened integer)
+LANGUAGE plpgsql SET enable_bitmapscan = on SET enable_sort = off SET enable_incremental_sort = off SET jit = off AS $$
+-- Only what a deleted checkpoint names goes, since a blob or a write may be waiting for its checkpoint.
+-- Sets of rows are matched by grouping, since the planner can make a join quadratic on a huge thread.
+DECLARE
+    p langgraph_ttl.policy_efa1f375d76194fa := (SELECT p FROM langgraph_ttl.policy_efa1f375d76194fa p WHERE only_row);
+    keep_lasts integer[];
+    keep_fors interval[];
+    problem text;
+BEGIN
+    -- An edit that keeps less reaches a thread with its next write.
+    SELECT array_agg(thread_id),
+        array_agg(CASE WHEN pruning THEN 1 ELSE greatest(t.keep_last, p.keep_last) END),
+        array_agg(CASE WHEN pruning THEN '0' ELSE greatest(t.keep_for, p.keep_for) END)
+    INTO ids, keep_lasts, keep_fors FROM langgraph_ttl.ledger_efa1f375d76194fa t WHERE thread_id = ANY (ids);
+
+    WITH kept AS MATERIALIZED (
+        SELECT k.*, c.* FROM langgraph_ttl.needed_checkpoints_efa1f375d76194fa(ids, keep_lasts, keep_fors, pruning) AS k, LATERAL (
+            SELECT parent_checkpoint_id AS parent_id, checkpoint -> 'channel_versions' AS versions,
+                (checkpoint ->> 'v')::integer AS format,
+                (SELECT ts FROM langgraph_ttl.checkpoint_time_efa1f375d76194fa(checkpoint) WHERE NOT pruning) AS saved_at
+            FROM "public".checkpoints WHERE ctid = k.location OFFSET 0
+        ) AS c
+    ), removed AS (
+        DELETE FROM "public".checkpoints
+        WHERE thread_id = ANY (ids) AND ctid NOT IN (SELECT unnest(ARRAY(SELECT location FROM kept)))
+        RETURNING thread_id, checkpoint_ns, checkpoint_id, checkpoint -> 'channel_versions' AS versions
+    ), finished_calls AS NOT MATERIALIZED (
+        SELECT unnest(ARRAY(
+            SELECT (thread_id, checkpoint_ns)::text FROM removed WHERE checkpoint_ns <> ''
+            EXCEPT SELECT (thread_id, checkpoint_ns)::text FROM kept WHERE checkpoint_ns <> ''
+        ))
+    ), blobs AS (
+        DELETE FROM "public".checkpoint_blobs WHERE ctid = ANY (ARRAY(
+            SELECT max(location) FROM (
+                SELECT thread_id, checkpoint_ns, channel, version, ctid, NULL::boolean
+                FROM "public".checkpoint_blobs WHERE thread_id = ANY (ids)
+                UNION ALL
+                SELECT thread_id, checkpoint_ns, key, value, NULL, true FROM removed, jsonb_each_text(versions)
+                UNION ALL
+                SELECT thread_id, checkpoint_ns, key, value, NULL, false FROM kept, jsonb_each_text(versions)
+            ) AS named (thread_id, checkpoint_ns, channel, version, location, freed)
+            GROUP BY thread_id, checkpoint_ns, channel, version
+            HAVING bool_and(freed)
+                OR checkpoint_ns <> '' AND (thread_id, checkpoint_ns)::text IN (TABLE finished_calls)
+        ))
+    ), writes AS (
+        DELETE FROM "public".checkpoint_writes WHERE ctid = ANY (ARRAY(
+            SELECT unnest(array_agg(location)) FROM (
+                SELECT thread_id, checkpoint_ns, checkpoint_id, ctid, NULL::boolean
+                FROM "public".checkpoint_writes WHERE thread_id = ANY (ids)
+                UNION ALL SELECT thread_id, checkpoint_ns, checkpoint_id, NULL, true FROM removed
+                UNION ALL SELECT thread_id, checkpoint_ns, checkpoint_id, NULL, false FROM kept
+            ) AS named (thread_id, checkpoint_ns, checkpoint_id, location, freed)
+            GROUP BY thread_id, checkpoint_ns, checkpoint_id
+            HAVING coalesce(bool_and(freed),
+                checkpoint_ns <> '' AND (thread_id, checkpoint_ns)::text IN (TABLE finished_calls)
+                -- Writes are saved in the background, and these came after their checkpoint was trimmed.
+                OR NOT pruning AND hashtext(checkpoint_id)
+                    = ANY ((SELECT removed_ids FROM langgraph_ttl.ledger_efa1f375d76194fa t WHERE t.thread_id = named.thread_id)::integer[]))
+        ))
+    ), relinked AS (
+        -- Closes the gaps between the kept checkpoints. After a prune, the oldest gets a zero count for
+        -- each DeltaChannel that it lacks, so that the next prune still knows of the channel.
+        UPDATE "public".checkpoints c SET
+            parent_checkpoint_id = k.kept_parent_id,
+            metadata = CASE WHEN needs_counts THEN jsonb_set(
+                c.metadata, '{counters_since_delta_snapshot}',
+                (SELECT jsonb_object_agg(name, '[0, 0]'::jsonb) FROM unnest(k.delta_channels) AS name)
+                    || coalesce(c.metadata -> 'counters_since_delta_snapshot', '{}')
+            ) ELSE c.metadata END
+        FROM (
+            SELECT *, pruning AND kept_parent_id IS NULL AND delta_channels <> '{}' AS needs_counts FROM kept
+        ) AS k
+        WHERE c.ctid = k.location AND (k.parent_id IS DISTINCT FROM k.kept_parent_id OR needs_counts)
+        RETURNING c.thread_id, c.checkpoint_id
+    ), changes AS (
+        SELECT thread_id, count(*) FILTER (WHERE fate = 'removed') AS count,
+            array_agg(hashtext(id) ORDER BY id COLLATE "C" DESC) FILTER (WHERE fate = 'removed') AS removed_ids,
+            array_agg(hashtext(id)) FILTER (WHERE fate = 'relinked') AS relinked_ids,
+            array_agg(id) FILTER (WHERE fate = 'kept') AS kept_ids,
+            array_agg(saved_at) FILTER (WHERE fate = 'kept') AS kept_times
+        FROM (
+            SELECT thread_id, checkpoint_id, 'removed', NULL::timestamptz FROM removed
+            UNION ALL SELECT thread_id, checkpoint_id, 'relinked', NULL FROM relinked
+            UNION ALL SELECT thread_id, checkpoint_id, 'kept', saved_at FROM kept
+            UNION ALL SELECT unnest(ids), NULL, NULL, NULL
+        ) AS changed (thread_id, id, fate, saved_at)
+        GROUP BY thread_id
+    ), tombstones AS (
+        UPDATE langgraph_ttl.ledger_efa1f375d76194fa l SET
+            state = CASE WHEN pruning THEN 'pruned' ELSE l.state END,
+            removed_at = CASE WHEN pruning OR r.count > 0 THEN now() ELSE l.removed_at END,
+            removed_ids = (r.removed_ids || l.removed_ids)[:100],
+            kept_ids = (r.relinked_ids || l.kept_ids)[:100],
+            checkpoint_count = l.checkpoint_count - r.count,
+            -- This statement still sees the checkpoints that it deletes.
+            first_metadata = coalesce(l.first_metadata, (
+                SELECT hashes FROM langgraph_ttl.first_checkpoint_efa1f375d76194fa(l.thread_id) AS first, langgraph_ttl.metadata_hashes_efa1f375d76194fa(first.metadata)
+            )),
+            remembered = CASE WHEN r.count = 0 THEN l.remembered ELSE (
+                SELECT jsonb_object_agg(key, ARRAY[checkpoint_id, hash::text])
+                FROM langgraph_ttl.newest_metadata_efa1f375d76194fa(l.thread_id, l.remembered) WHERE checkpoint_id <> ALL (r.kept_ids)
+            ) END,
+            (trim_at, check_at) = (
+                SELECT next_at, greatest(clock_timestamp(), least(next_at, CASE
+                    WHEN pruning AND NOT l.has_leftovers THEN now() + interval '168 hours'
+                    ELSE (SELECT least(due_at, cleanup_at, now() + interval '168 hours') FROM langgraph_ttl.deadline_efa1f375d76194fa(l, p))
+                END))
+                FROM (
+                    -- When the next checkpoint becomes old enough.
+                    SELECT min(ends_at) FILTER (WHERE ends_at >= now()) AS next_at
+                    FROM unnest(r.kept_times) AS saved_at,
+                        LATERAL (SELECT saved_at + greatest(l.keep_for, p.keep_for)) AS kept (ends_at)
+                    WHERE cardinality(r.kept_ids) > greatest(l.keep_last, p.keep_last)
+                ) AS next
+            )
+        FROM changes r WHERE l.thread_id = r.thread_id
+        RETURNING CASE WHEN pruning THEN r.kept_ids IS NOT NULL ELSE r.count > 0 END AS counts
+    )
+    SELECT (SELECT count(*) FROM tombstones WHERE counts), max(CASE
+        WHEN format > 4 THEN format('its checkpoints are in format %s, and this release knows what format 4 '
+            'and older need; upgrade lgpersist', format)
+        WHEN jsonb_typeof(versions) IS DISTINCT FROM 'object' THEN 'a checkpoint has no channel_versions'
+        WHEN saved_at IS NULL AND NOT pruning AND p.keep_for > '0' THEN 'a checkpoint has no readable time'
+    END) INTO shortened, problem FROM kept;
+    IF problem IS NOT NULL THEN
+        RAISE '%', problem;
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION langgraph_ttl.trim_threads_efa1f375d76194fa IS
+    'Removes the old checkpoints of the threads `ids`, whose ledger rows are locked and checked. With '
+    '`pruning` it keeps one, and leaves the same rows as LangGraph''s prune. Returns the number of threads.';
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.unseen_keys_efa1f375d76194fa(ids text[], lost jsonb[], wanted text[]) RETURNS TABLE (key text)
+LANGUAGE sql STABLE AS $$
+SELECT key FROM unnest(wanted) AS key
+WHERE cardinality(ids) > 0 AND NOT EXISTS (SELECT FROM unnest(lost) AS pairs WHERE pairs ? key) AND NOT EXISTS (
+    SELECT FROM unnest(ids) AS id, LATERAL (
+        SELECT FROM "public".checkpoints c WHERE c.thread_id = id AND c.metadata ? key LIMIT 1
+    ) AS carrier
+)
+$$;
+COMMENT ON FUNCTION langgraph_ttl.unseen_keys_efa1f375d76194fa IS
+    'The metadata keys among `wanted` that the threads `ids` neither carry nor have in `lost`.';
+
 CREATE OR REPLACE FUNCTION langgraph_ttl.update_ledger_efa1f375d76194fa(ids text[], OUT busy text[], OUT added integer)
 LANGUAGE plpgsql AS $$
 DECLARE
     p langgraph_ttl.policy_efa1f375d76194fa := (SELECT p FROM langgraph_ttl.policy_efa1f375d76194fa p WHERE only_row);
 BEGIN
     WITH changes AS MATERIALIZED (
-        SELECT (next).*, t.xmin AS version, max_written_at,
-            least((next).check_at, d.due_at, d.cleanup_at) AS next_check_at
+        SELECT (next).*, t.xmin AS version, history.*,
+            least((next).check_at, d.due_at, d.cleanup_at, d.trim_at, history.next_trim_at) AS next_check_at
         FROM unnest(ids) AS id
         CROSS JOIN LATERAL (
             SELECT count(*), max(checkpoint_id) AS last_id
@@ -1400,33 +1652,41 @@ BEGIN
             OFFSET 0
         ) AS corrected (next)
         CROSS JOIN LATERAL langgraph_ttl.deadline_efa1f375d76194fa(next, p) AS d
-        -- A write may stand further ahead than new settings allow. And keep_latest must see the next
-        -- write to a thread that it does not cover yet.
-        CROSS JOIN LATERAL (
-            SELECT clock_timestamp() + CASE WHEN p.prunes AND t.ttl IS NULL THEN '0'
-                ELSE langgraph_ttl.write_lead_efa1f375d76194fa(least(t.ttl, t.override_ttl, p.ttl))
-            END
-        ) AS lead (max_written_at)
-        WHERE next IS DISTINCT FROM t OR t.check_at > least(d.due_at, d.cleanup_at)
-            OR t.written_at > max_written_at
+        -- The history settings reach a thread through a write that no trigger saw, or includeExisting.
+        LEFT JOIN LATERAL (
+            SELECT p.keep_last AS next_keep_last, p.keep_for AS next_keep_for,
+                CASE WHEN stored.count > p.keep_last THEN least((next).started_at, p.trims_since) END AS next_trim_at
+            WHERE p.keep_last IS NOT NULL AND ((next).written_at > greatest(t.written_at, p.trims_since)
+                OR p.threads_included_since IS NOT NULL
+                    AND (t.keep_last, t.keep_for) IS DISTINCT FROM (p.keep_last, p.keep_for))
+        ) AS history ON true
+        WHERE next IS DISTINCT FROM t OR t.check_at > least(d.due_at, d.cleanup_at, d.trim_at)
+            OR t.written_at > clock_timestamp() OR next_keep_last IS NOT NULL
     ), inserted AS (
         INSERT INTO langgraph_ttl.ledger_efa1f375d76194fa (
             thread_id, state, check_at, written_at, started_at, first_ts,
-            ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted
+            ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted,
+            first_rule, first_metadata, metadata, keep_last, keep_for, trim_at
         )
         SELECT thread_id, state, next_check_at, written_at, started_at, first_ts,
-            ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted
+            ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted,
+            first_rule, first_metadata, metadata, next_keep_last, next_keep_for, next_trim_at
         FROM changes WHERE version IS NULL
         ON CONFLICT DO NOTHING RETURNING thread_id
     ), updated AS (
         UPDATE langgraph_ttl.ledger_efa1f375d76194fa l SET (
-            state, check_at, written_at, started_at, first_ts, override_set_at,
-            ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted
+            state, check_at, started_at, first_ts, override_set_at,
+            ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted,
+            remembered, first_rule, first_metadata, metadata
         ) = (
-            c.state, c.next_check_at, least(c.written_at, c.max_written_at), c.started_at, c.first_ts,
-            c.override_set_at, c.ttl, c.from_last_write, c.prunes, c.last_checkpoint_id, c.checkpoint_count,
-            c.may_be_interrupted
-        )
+            c.state, c.next_check_at, c.started_at, c.first_ts, c.override_set_at,
+            c.ttl, c.from_last_write, c.prunes, c.last_checkpoint_id, c.checkpoint_count, c.may_be_interrupted,
+            c.remembered, c.first_rule, c.first_metadata, c.metadata
+        ),
+            -- With no lead, the next write is recorded, and so undoes this check.
+            written_at = least(c.written_at, clock_timestamp()),
+            keep_last = coalesce(c.next_keep_last, c.keep_last), keep_for = coalesce(c.next_keep_for, c.keep_for),
+            trim_at = least(c.next_trim_at, c.trim_at)
         -- Only if no writer has the row, or has changed it since it was read.
         FROM changes c, LATERAL (
             SELECT FROM langgraph_ttl.ledger_efa1f375d76194fa WHERE thread_id = c.thread_id AND xmin = c.version
@@ -1441,6 +1701,130 @@ $$;
 COMMENT ON FUNCTION langgraph_ttl.update_ledger_efa1f375d76194fa IS
     'Brings the ledger rows of the threads `ids` in line with their rows and with the policy.';
 
+CREATE OR REPLACE FUNCTION langgraph_ttl.waits_at_interrupt_efa1f375d76194fa(thread text) RETURNS TABLE (waits boolean)
+LANGUAGE sql STABLE AS $$
+-- Python keeps the write after a resume, so only the latest checkpoint tells.
+SELECT EXISTS (
+    SELECT FROM "public".checkpoint_writes w
+    WHERE w.thread_id = thread AND w.checkpoint_ns = '' AND w.idx = -3 AND w.checkpoint_id = (
+        SELECT c.checkpoint_id FROM "public".checkpoints c WHERE c.thread_id = thread AND c.checkpoint_ns = ''
+        ORDER BY c.checkpoint_id DESC LIMIT 1
+    )
+) AS waits
+$$;
+COMMENT ON FUNCTION langgraph_ttl.waits_at_interrupt_efa1f375d76194fa IS 'Whether a thread''s latest checkpoint waits at interrupt().';
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.with_ancestors_efa1f375d76194fa(ids text[], heads tid[], pruning boolean) RETURNS TABLE (
+    location tid, thread_id text, checkpoint_ns text, checkpoint_id text,
+    kept_parent_id text, delta_channels text[], readable boolean
+) LANGUAGE sql STABLE AS $$
+-- A DeltaChannel's value is its last stored one and the writes since. When pruning, only the ancestors
+-- that hold a part of it stay. When trimming, a write may still be on its way, and each ancestor can be
+-- forked in its turn, so all stay, back to one that holds every value itself.
+WITH RECURSIVE delta AS MATERIALIZED (
+    -- The names of each namespace's DeltaChannels. A namespace with no sign of any is left out.
+    SELECT jsonb_object_agg(namespace, names::text) AS names FROM (
+        SELECT (c.thread_id, c.checkpoint_ns)::text, array_remove(array_agg(DISTINCT name), NULL)
+        FROM "public".checkpoints c, LATERAL (
+            SELECT jsonb_object_keys(c.metadata -> 'counters_since_delta_snapshot')
+            UNION ALL
+            -- A snapshot is a blob that stands behind the value `true`.
+            SELECT inline.name FROM jsonb_each(c.checkpoint -> 'channel_values') AS inline (name, value)
+            WHERE value = 'true'
+                AND EXISTS (SELECT FROM langgraph_ttl.find_blob_efa1f375d76194fa(c.thread_id, c.checkpoint_ns, c.checkpoint, inline.name) AS one)
+            UNION ALL
+            -- LangGraph.js says that there are some, but not which.
+            SELECT NULL WHERE c.metadata ? 'delta_writes_versioned'
+        ) AS sign (name)
+        WHERE c.thread_id = ANY (ids) AND (
+            c.metadata ?| '{counters_since_delta_snapshot, delta_writes_versioned}'
+            OR c.checkpoint @? 'strict $.channel_values.* ? (@ == true)'
+        )
+        GROUP BY 1
+    ) AS found (namespace, names)
+), ancestors AS (
+    -- `sought` are the channels whose stored value is still to come, and `unsure` says that there may be
+    -- more than we know of. When trimming, a row does not say how it was reached, so walks merge.
+    SELECT
+        CASE WHEN pruning THEN c.ctid END AS head, 0 AS depth, c.thread_id, c.checkpoint_ns,
+        sends_parent_id, delta_channels,
+        c.ctid AS location, c.checkpoint_id, c.parent_checkpoint_id AS parent_id, true AS needed,
+        CASE WHEN delta_channels IS NULL THEN sends_parent_id ELSE c.checkpoint_id END AS next_id,
+        nullif(delta_channels, '{}') AS sought, delta_channels IS NOT NULL AS unsure
+    FROM "public".checkpoints c, LATERAL (
+        SELECT ((TABLE delta) ->> (c.thread_id, c.checkpoint_ns)::text)::text[],
+            -- Before format 4, a checkpoint's pending sends are writes of its parent.
+            CASE WHEN c.checkpoint -> 'v' < '4' THEN (
+                SELECT w.checkpoint_id FROM "public".checkpoint_writes w
+                WHERE w.thread_id = c.thread_id AND w.checkpoint_ns = c.checkpoint_ns
+                    AND w.checkpoint_id = c.parent_checkpoint_id AND w.channel = '__pregel_tasks'
+                ORDER BY w.task_id LIMIT 1
+            ) END
+        OFFSET 0
+    ) AS needs (delta_channels, sends_parent_id)
+    WHERE c.ctid = ANY (heads)
+    UNION
+    SELECT
+        a.head, a.depth + pruning::integer, a.thread_id, a.checkpoint_ns, a.sends_parent_id, a.delta_channels,
+        c.location, a.next_id, c.parent_id,
+        a.next_id = a.sends_parent_id
+            OR c.location IS NOT NULL AND (NOT pruning OR a.unsure OR step.holds_a_part),
+        c.parent_id, step.sought,
+        -- A checkpoint that a run saved counts all of its DeltaChannels. One from update_state may not.
+        (a.unsure OR NOT pruning AND a.delta_channels IS NOT NULL)
+            AND (c.metadata ->> 'source' = 'loop' OR c.metadata ? 'counters_since_delta_snapshot') IS NOT TRUE
+    FROM ancestors a
+    LEFT JOIN LATERAL langgraph_ttl.find_checkpoint_efa1f375d76194fa(a.thread_id, a.checkpoint_ns, a.next_id) AS c ON true
+    CROSS JOIN LATERAL (
+        SELECT array_agg(wanted.name) FILTER (WHERE NOT stored) AS sought, bool_or(stored OR pruning AND (
+            SELECT true FROM "public".checkpoint_writes
+            WHERE thread_id = a.thread_id AND checkpoint_ns = a.checkpoint_ns
+                AND checkpoint_id = a.next_id AND channel = wanted.name
+            ORDER BY task_id LIMIT 1
+        )) AS holds_a_part
+        FROM unnest(CASE WHEN pruning THEN a.sought ELSE a.delta_channels END) AS wanted (name), LATERAL (
+            -- Where a checkpoint marks a version as its own, only that one holds the value: some
+            -- savers find a snapshot by nothing else.
+            SELECT (c.checkpoint -> 'channel_values' -> wanted.name <> 'null'
+                OR (SELECT type FROM langgraph_ttl.find_blob_efa1f375d76194fa(a.thread_id, a.checkpoint_ns, c.checkpoint, wanted.name) AS one)
+                    <> 'empty'
+                AND (a.thread_id, a.checkpoint_ns, wanted.name,
+                    c.checkpoint -> 'channel_versions' ->> wanted.name)::text
+                NOT IN (SELECT unnest(ARRAY(
+                    SELECT (thread_id, checkpoint_ns, key, checkpoint -> 'channel_versions' ->> key)::text
+                    FROM "public".checkpoints, jsonb_each(checkpoint -> 'channel_values') AS inline
+                    WHERE thread_id = ANY (ids) AND inline.value <> 'null'
+                )))
+            ) IS TRUE OFFSET 0
+        ) AS value (stored)
+        -- A channel with no version was never written.
+        WHERE pruning OR c.checkpoint -> 'channel_versions' ? wanted.name
+    ) AS step
+    WHERE a.next_id IS NOT NULL AND (a.unsure OR a.sought IS NOT NULL OR a.next_id = a.sends_parent_id)
+        -- Parents can form a loop. Only a long walk is worth the counting.
+        AND (a.depth < 1000
+            OR a.depth <= (SELECT count(*) FROM "public".checkpoints WHERE thread_id = ANY (ids)))
+), kept AS MATERIALIZED (
+    -- A parent that was never saved has no location, but its sends may be there.
+    SELECT DISTINCT ON (location, CASE WHEN location IS NULL THEN thread_id || checkpoint_ns || checkpoint_id END) *
+    FROM ancestors WHERE needed
+    ORDER BY location, CASE WHEN location IS NULL THEN thread_id || checkpoint_ns || checkpoint_id END, depth
+)
+SELECT location, thread_id, checkpoint_ns, checkpoint_id,
+    CASE
+        WHEN pruning THEN lead(checkpoint_id) OVER (PARTITION BY head ORDER BY depth)
+        WHEN (thread_id, checkpoint_ns, parent_id)::text
+            IN (SELECT unnest(ARRAY(SELECT (thread_id, checkpoint_ns, checkpoint_id)::text FROM kept)))
+            THEN parent_id
+    END AS kept_parent_id,
+    delta_channels,
+    (NOT pruning OR depth = 0 OR checkpoint_id = sends_parent_id) IS TRUE AS readable
+FROM kept
+$$;
+COMMENT ON FUNCTION langgraph_ttl.with_ancestors_efa1f375d76194fa IS
+    'The checkpoints `heads` of the threads `ids`, and the ancestors that their state is read from. '
+    'One that is not `readable` stays only for its part of a value.';
+
 CREATE OR REPLACE FUNCTION langgraph_ttl.write_lead_efa1f375d76194fa(ttl interval) RETURNS interval LANGUAGE sql IMMUTABLE AS $$
 SELECT least(interval '5 seconds', ttl / 10)
 $$;
@@ -1450,12 +1834,13 @@ COMMENT ON FUNCTION langgraph_ttl.write_lead_efa1f375d76194fa IS
 -- None of this shows a thread to a role that may not read it.
 GRANT SELECT (
     format, functions_digest, functions_version, schema_name, document, serial, unwatched, preexisting,
-    included_since, threads_included_since, edited_at
+    included_since, threads_included_since, edited_at, sweeps_threads, ttl, from_last_write, prunes,
+    rule_set, shortest_ttl, reads_metadata
 ) ON langgraph_ttl.policy_efa1f375d76194fa TO PUBLIC;
-GRANT SELECT ON langgraph_ttl.history_efa1f375d76194fa, langgraph_ttl.ledger_view_efa1f375d76194fa TO PUBLIC;
+GRANT SELECT ON langgraph_ttl.history_efa1f375d76194fa, langgraph_ttl.rules_efa1f375d76194fa, langgraph_ttl.ledger_view_efa1f375d76194fa TO PUBLIC;
 GRANT SELECT, INSERT ON langgraph_ttl.override_requests_efa1f375d76194fa TO PUBLIC;
 
-UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '1f9e31bc666d97aa6fd362dcd6a3694f5d139ee7c78b24360c8d81e6f918a85c';
+UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '240e9d0cb4df2946ffbf0113f32b8ae565348ce04ddebbe0bf75f33cd1a993f4';
 
 -- Named to fire last, on the row as the application's own triggers leave it.
 CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON "public".checkpoints

@@ -22,6 +22,8 @@ def manifest(
     ] = None,
     clock: options.Clock = None,
     existing_threads: options.ExistingThreads = False,
+    keep_last: options.KeepLast = None,
+    keep_minutes: options.KeepMinutes = None,
     existing_items: options.ExistingItems = False,
     enforce_default: options.EnforceDefault = False,
     dry_run: options.DryRunSweeps = False,
@@ -40,7 +42,7 @@ def manifest(
     if loaded.resource:
         raise result.bad_input(f"{loaded.source} is a resource already; give a langgraph.json")
     rules = arguments.RetentionOptions(
-        clock, existing_threads, existing_items, enforce_default, dry_run
+        clock, existing_threads, keep_last, keep_minutes, existing_items, enforce_default, dry_run
     ).added_to(loaded.rules)
     external = {
         "secretRef": {"name": secret, "key": "uri"},

@@ -18,6 +18,8 @@ def report(
     ] = None,
     clock: options.Clock = None,
     existing_threads: options.ExistingThreads = False,
+    keep_last: options.KeepLast = None,
+    keep_minutes: options.KeepMinutes = None,
     existing_items: options.ExistingItems = False,
     enforce_default: options.EnforceDefault = False,
     url: options.Url = None,
@@ -28,22 +30,28 @@ def report(
 ) -> None:
     """Show what is stored and when it expires.
 
-    With FILE, show what that policy would do. Changes nothing, and works with a read-only role.
+    With FILE, show what that policy would do, and with --keep-last, what trimming would free.
+    Changes nothing, and works with a read-only role.
     """
     from langgraph_persistence import retention
     from langgraph_persistence.cli.commands import connection
     from langgraph_persistence.cli.input import arguments
     from langgraph_persistence.cli.output import result
+    from langgraph_persistence.spec.policy import Rules
 
     age = None if older_than is None else arguments.parse_minutes("--older-than", older_than)
-    policy, schema = arguments.read_policy(
-        file,
-        arguments.RetentionOptions(clock, existing_threads, existing_items, enforce_default),
-        schema,
+    given = arguments.RetentionOptions(
+        clock, existing_threads, keep_last, keep_minutes, existing_items, enforce_default
     )
+    history = None
+    if file is None and keep_last is not None:
+        # What trimming would free does not depend on the rest of a policy.
+        history = given.added_to(Rules()).retention.threads.history
+        given = given._replace(existing_threads=False, keep_last=None, keep_minutes=None)
+    policy, schema = arguments.read_policy(file, given, schema)
     db = connection.database(url, schema, ca_file, connect_wait)
     inventory = connection.run_with_progress(
-        lambda show: retention.inventory(db, policy, older_than=age, progress=show)
+        lambda show: retention.inventory(db, policy, older_than=age, history=history, progress=show)
     )
     if not as_json:
         from langgraph_persistence.cli.output import report_tables
@@ -71,6 +79,8 @@ def apply(
     file: options.OptionalFile = None,
     clock: options.Clock = None,
     existing_threads: options.ExistingThreads = False,
+    keep_last: options.KeepLast = None,
+    keep_minutes: options.KeepMinutes = None,
     existing_items: options.ExistingItems = False,
     enforce_default: options.EnforceDefault = False,
     dry_run: options.DryRunSweeps = False,
@@ -97,7 +107,7 @@ def apply(
     from langgraph_persistence.cli.output import result, summaries
 
     retention_options = arguments.RetentionOptions(
-        clock, existing_threads, existing_items, enforce_default, dry_run
+        clock, existing_threads, keep_last, keep_minutes, existing_items, enforce_default, dry_run
     )
     file_policy, schema = arguments.read_policy(file, retention_options, schema)
     if (policy := file_policy or arguments.policy_from_environment()) is None:

@@ -67,6 +67,13 @@ ExistingThreads = Annotated[
     bool,
     typer.Option("--include-existing-threads", help="Cover threads from before the policy too."),
 ]
+KeepLast = Annotated[
+    str | None, typer.Option(metavar="N", help="Trim each thread to its newest N checkpoints.")
+]
+KeepMinutes = Annotated[
+    str | None,
+    typer.Option(metavar="MINUTES", help="Trim no checkpoint that is younger. 60 by default."),
+]
 ExistingItems = Annotated[
     bool,
     typer.Option("--include-existing-items", help="Give stored items with no expiry the TTL."),

@@ -7,10 +7,34 @@ import typer
 from langgraph_persistence.cli.commands import options
 
 
+def show(
+    thread_id: Annotated[str, typer.Argument(metavar="ID", help="The thread.")],
+    url: options.Url = None,
+    schema: options.Schema = None,
+    ca_file: options.CaFile = None,
+    connect_wait: options.ConnectWait = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Show when a thread expires, and why."""
+    from langgraph_persistence import retention
+    from langgraph_persistence.cli.commands import connection
+    from langgraph_persistence.cli.input import arguments
+    from langgraph_persistence.cli.output import result, summaries
+
+    arguments.check_utf8("the thread id", thread_id)
+    db = connection.database(url, schema, ca_file, connect_wait)
+    details = connection.run_with_progress(lambda _: retention.describe_thread(db, thread_id))
+    result.finish(details, summaries.describe_thread(details), as_json)
+
+
 def ttl(
     thread_id: Annotated[str, typer.Argument(metavar="ID", help="The thread; it need not exist.")],
     lifetime: Annotated[
-        str, typer.Argument(metavar="MINUTES|never", help="Its lifetime, counted from now.")
+        str,
+        typer.Argument(
+            metavar="MINUTES|never|default",
+            help="Its lifetime, counted from now. With default, it follows the policy again.",
+        ),
     ],
     strategy: Annotated[
         Literal["delete", "keep_latest"] | None,
@@ -29,13 +53,16 @@ def ttl(
     from langgraph_persistence.cli.output import result, summaries
 
     arguments.check_utf8("the thread id", thread_id)
-    minutes = None if lifetime == "never" else arguments.parse_minutes("the TTL", lifetime)
+    if lifetime == "default" and strategy:
+        raise result.bad_input("with default, the thread follows the policy; drop --strategy")
+    words: dict[str, Literal["default"] | None] = {"never": None, "default": "default"}
+    minutes = words[lifetime] if lifetime in words else arguments.parse_minutes("the TTL", lifetime)
     db = connection.database(url, schema, ca_file, connect_wait)
     due_at, exists = connection.run_with_progress(
         lambda _: retention.set_thread_ttl(db, thread_id, minutes, strategy)
     )
     summary = summaries.ThreadTTLReport(thread_id=thread_id, due_at=due_at, exists=exists)
-    result.finish(summary, summaries.describe_override(summary), as_json)
+    result.finish(summary, summaries.describe_override(summary, lifetime == "default"), as_json)
 
 
 def delete(

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 from langgraph_persistence.cli.output.result import bad_input
 from langgraph_persistence.spec import validation_messages
 from langgraph_persistence.spec.policy import Clock, Policy, Rules
-from langgraph_persistence.spec.ttl import Lifetime
+from langgraph_persistence.spec.ttl import Age, Count, Lifetime
 
 
 class RetentionOptions(NamedTuple):
@@ -16,6 +16,8 @@ class RetentionOptions(NamedTuple):
 
     clock: Clock | None = None
     existing_threads: bool = False
+    keep_last: str | None = None
+    keep_minutes: str | None = None
     existing_items: bool = False
     enforce_default: bool = False
     dry_run: bool = False
@@ -25,16 +27,32 @@ class RetentionOptions(NamedTuple):
         for value, (*parents, key) in (
             (self.clock, ("threads", "clock")),
             (self.existing_threads, ("threads", "includeExisting")),
+            (_parse_keep_last(self.keep_last), ("threads", "history", "keepLast")),
+            (_parse_keep_minutes(self.keep_minutes), ("threads", "history", "keepMinutes")),
             (self.existing_items, ("store", "includeExisting")),
             (self.enforce_default, ("store", "enforceDefault")),
             (self.dry_run, ("dryRun",)),
         ):
-            if value:
+            if value is not None and value is not False:
                 block: dict[str, Any] = values
                 for parent in ("retention", *parents):
                     block = block.setdefault(parent, {})
                 block[key] = value
+        if self.keep_minutes and not (self.keep_last or rules.retention.threads.history):
+            raise bad_input("--keep-minutes needs a number of checkpoints; give --keep-last too")
         return Rules.model_validate(values)
+
+
+def _parse_keep_last(given: str | None) -> int | None:
+    try:
+        return None if given is None else TypeAdapter[int](Count).validate_python(int(given))
+    except ValueError:
+        value = validation_messages.format_value(given)
+        raise bad_input(f"--keep-last is {value}; {validation_messages.GIVE_KEEP_LAST}") from None
+
+
+def _parse_keep_minutes(given: str | None) -> float | None:
+    return None if given is None else parse_minutes("--keep-minutes", given, Age)
 
 
 def read_policy(
@@ -69,9 +87,9 @@ def policy_from_environment() -> Policy | None:
         ) from None
 
 
-def parse_minutes(name: str, given: str) -> float:
+def parse_minutes(name: str, given: str, kind: Any = Lifetime) -> float:
     try:
-        return TypeAdapter[float](Lifetime).validate_python(float(given))
+        return TypeAdapter[float](kind).validate_python(float(given))
     except ValidationError as error:
         advice = validation_messages.advice_on_minutes(error.errors()[0])
     except ValueError:

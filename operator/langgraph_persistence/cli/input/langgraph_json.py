@@ -72,7 +72,7 @@ def _misplaced_keys_in(
         if intended := key_hints.intended_key(name, wanted):
             yield f"{path} is not a known key; write {intended}"
         elif "store" not in parent and key_hints.asks_to_keep_last(name):
-            yield f"{path} is not a known key; {key_hints.KEEP_LATEST_HINT}"
+            yield f"{path} is not a known key; {key_hints.HISTORY_HINT}"
         elif _resembles(name, _RESOURCE_KEYS, 0.8):
             yield f"{path} {_ONLY_IN_A_RESOURCE}"
         elif (

@@ -86,7 +86,7 @@ def _from_langgraph_json(source: str, document: documents.ParsedMapping) -> Sett
         raise bad_input(f"{source}: {message}")
     rules = _validate(source, Rules, langgraph_json.ttl_blocks(document))
     if not (rules.checkpointer.ttl or rules.store.ttl):
-        warn(f"{source} has neither checkpointer.ttl nor store.ttl, so nothing is swept under it")
+        warn(f"{source} has neither checkpointer.ttl nor store.ttl, so nothing expires under it")
     return Settings(source, rules)
 
 

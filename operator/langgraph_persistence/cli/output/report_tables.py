@@ -82,6 +82,12 @@ def _target_section(
         yield _line("  no usable tables in this schema")
         return
     yield _table(_count_rows(holdings), "lrl")
+    if isinstance(holdings, ThreadHoldings) and holdings.stored:
+        yield _heading("History")
+        yield _table(_history_rows(holdings), "lrl")
+        if holdings.by_rule:
+            yield _heading("Threads by rule")
+            yield _table(((name, f"{n:,}") for name, n in holdings.by_rule.items()), "lr")
     if holdings.covered:
         yield _heading(f"{title} that expire")
         yield _table(_chart_rows(holdings.expiring, bar), "lrl")
@@ -117,6 +123,18 @@ def _count_rows(holdings: Holdings) -> Iterator[Sequence[str]]:
         )
     if isinstance(holdings, ThreadHoldings) and holdings.without_checkpoint:
         yield "leftovers", f"{holdings.without_checkpoint:,}", "blobs or writes with no checkpoint"
+
+
+def _history_rows(holdings: ThreadHoldings) -> Iterator[Sequence[str]]:
+    def share(size: int) -> tuple[str, str]:
+        return f"{size / holdings.stored_bytes:.0%}", f"about {decimal(size)}"
+
+    percent, size = share(holdings.history_bytes)
+    hint = "" if holdings.history else "; see --keep-last"
+    yield "before each thread's latest state", percent, size + hint
+    if holdings.history and holdings.trim_bytes is not None:
+        kept = text.count_with_noun(holdings.history.keep_last, "checkpoint")
+        yield f"freed by keeping {kept}", *share(holdings.trim_bytes)
 
 
 def _chart_rows(buckets: list[Bucket], bar: str) -> Iterator[Sequence[str | Text]]:

@@ -76,7 +76,8 @@ def _summary(target: Target, status: Status) -> str:
         return "The last sweep succeeded. Its pod was gone before its counts were read."
     if target == "store":
         return f"Items deleted by the last sweep: {run.deleted}."
-    summary = f"Threads deleted by the last sweep: {run.deleted}, pruned: {run.pruned}."
+    summary = f"Threads deleted by the last sweep: {run.deleted}, pruned: {run.pruned}"
+    summary += f", trimmed: {run.trimmed}." if run.trimmed else "."
     if existing := status.policy.existing_threads:
         summary += f" From before the policy, and kept unless includeExisting is set: {existing}."
     return summary

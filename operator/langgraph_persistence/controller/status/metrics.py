@@ -19,6 +19,7 @@ _PER_SWEEPER: dict[str, tuple[str, Callable[[SweeperStatus], float | None]]] = {
     ),
     "lgpersist_deleted_total": ("Threads or items deleted.", lambda state: state.deleted_total),
     "lgpersist_pruned_total": ("Threads pruned.", lambda state: state.pruned_total),
+    "lgpersist_trimmed_total": ("Histories shortened.", lambda state: state.trimmed_total),
     "lgpersist_backlog": ("What was due and survived the last sweep.", lambda state: state.backlog),
     "lgpersist_oldest_overdue_seconds": (
         "How long the oldest of the backlog had been due at the last sweep.",

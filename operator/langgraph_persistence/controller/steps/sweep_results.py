@@ -74,8 +74,10 @@ def _record_one(job: CachedObject, outcome: jobs.Outcome, target: Target, status
 def _add_report(report: SweepReport, run: SweepRun, state: SweeperStatus) -> None:
     run.stopped, run.seconds = report.stopped, round(report.seconds, 3)
     run.deleted, run.pruned, run.failed = report.deleted, report.pruned, report.failed
+    run.trimmed = report.trimmed
     state.deleted_total += report.deleted
     state.pruned_total += report.pruned
+    state.trimmed_total += report.trimmed
     if report.stopped in _INTERRUPTED:
         return
     # Without a limit in the way, a backlog is only threads that are still being written.

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from langgraph_persistence.spec.errors import ProblemError
 from langgraph_persistence.spec.reports import Reason
+from langgraph_persistence.spec.thread_rules import LANGGRAPH_KEYS
 from langgraph_persistence.spec.ttl import MAX_MINUTES
 
 FOLDER = Path(__file__).parents[1] / "sql"
@@ -28,6 +29,9 @@ CONSTANTS = {
     "placeholder_ids": "'00000000-0000-6000-bffe-%'",
     # Where LangGraph files the write of an interrupt().
     "interrupt_idx": "-3",
+    "langgraph_keys": "'{" + ", ".join(LANGGRAPH_KEYS) + "}'::text[]",
+    # How many of the newest threads are searched for a rule's metadata key.
+    "new_threads": "10000",
     "max_minutes": str(MAX_MINUTES),
     # See find_checkpoint.sql. A step that is switched off would otherwise set off the JIT compiler.
     "by_primary_key": "SET enable_sort = off SET enable_incremental_sort = off SET jit = off",

@@ -121,6 +121,18 @@ class Session:
         [row] = await self.connection.fetch(query, *args)
         return row
 
+    @asynccontextmanager
+    async def savepoint(self) -> AsyncIterator[None]:
+        """An error inside undoes only this part of the transaction."""
+        await self.connection.execute("SAVEPOINT part")
+        try:
+            yield
+        except asyncpg.PostgresError:
+            # With the connection gone, the first error is the one that says why.
+            with suppress(*errors.DATABASE_ERRORS):
+                await self.connection.execute("ROLLBACK TO part")
+            raise
+
     async def transact(self, work: Callable[[], Awaitable[T]], *first: str) -> T:
         """Runs the queries `first`, then `work`, in a transaction; again if it had to give way."""
         begin = "\n".join([self._begin, *map(self.sql, first)])

@@ -1,5 +1,6 @@
 """Which policy may be installed and swept under, and its settings in the form that SQL reads."""
 
+import json
 from datetime import datetime
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ class ThreadSettings(NamedTuple):
     minutes: float | None
     from_last_write: bool
     prunes: bool
+    rules: str
+    """As JSON."""
 
 
 class Reach(NamedTuple):
@@ -43,6 +46,7 @@ def thread_settings(rules: Rules) -> ThreadSettings:
         minutes=ttl.default_ttl,
         from_last_write=prunes or threads.clock == "LastActivity",
         prunes=prunes,
+        rules=json.dumps([rule.model_dump(exclude_none=True) for rule in threads.rules]),
     )
 
 

@@ -1,9 +1,8 @@
 """`lgpersist report`: what is stored, and what a policy does with it. It only reads."""
 
 from collections import Counter
-from datetime import UTC, datetime
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import asyncpg
 from pydantic import BaseModel, TypeAdapter
@@ -12,6 +11,7 @@ from langgraph_persistence.retention.connection.session import Database, Session
 from langgraph_persistence.retention.install import layout, objects, policies
 from langgraph_persistence.retention.install.objects import Installed
 from langgraph_persistence.retention.pace import Progress, silent
+from langgraph_persistence.retention.report.thread_rows import thread_rows
 from langgraph_persistence.spec.inventory import (
     Bucket,
     Holdings,
@@ -19,8 +19,13 @@ from langgraph_persistence.spec.inventory import (
     LargeThread,
     ThreadHoldings,
 )
-from langgraph_persistence.spec.policy import Policy, Rules
-from langgraph_persistence.spec.reports import DelayedThreads, ThreadCounts
+from langgraph_persistence.spec.policy import History, Policy, Rules
+from langgraph_persistence.spec.reports import (
+    DelayedThreads,
+    Problem,
+    ThreadCounts,
+    unseen_rule_keys,
+)
 
 _HOUR, _DAY = 60, 1440
 _HORIZONS = [0, _HOUR, _DAY, 7 * _DAY, 30 * _DAY, 90 * _DAY, 365 * _DAY]
@@ -30,6 +35,7 @@ class _Group(BaseModel):
     """Threads or items with the same fate: one row of the query `report.summary`."""
 
     exempt: str | None
+    rule: str | None
     keeps_latest: bool
     delayed_by: str | None
     without_checkpoint: bool | None
@@ -46,6 +52,7 @@ class _Question(BaseModel):
     proposed: bool
     """Whether the rules come from a file rather than from the database."""
     older_than: float | None
+    history: History | None = None
 
 
 async def inventory(
@@ -53,9 +60,10 @@ async def inventory(
     policy: Policy | None = None,
     *,
     older_than: float | None = None,
+    history: History | None = None,
     progress: Progress = silent,
 ) -> Inventory:
-    """The figures under `policy`, or else under the installed one."""
+    """The figures under `policy`, or else under the installed one. `history` is a what-if."""
     async with database.session() as session:
         tables = await session.transact(partial(layout.inspect, session))
         installed = await session.transact(partial(objects.read, session))
@@ -64,6 +72,7 @@ async def inventory(
             rules=followed.rules if followed else Rules(),
             proposed=policy is not None,
             older_than=older_than,
+            history=history,
         )
         found = Inventory(schema_name=session.schema, policy=followed, threads=None, store=None)
         # Unknown checkpoint tables are refused, so that an audit never passes by not seeing them.
@@ -71,7 +80,7 @@ async def inventory(
         if tables.threads.tables:
             progress("Reading threads", 0)
             count_threads = partial(_threads, session, question, installed)
-            found.threads = await session.transact(count_threads, "report.begin")
+            found.threads, found.warnings = await session.transact(count_threads, "report.begin")
         if tables.store.problem:
             found.warnings.append(tables.store.problem)
         elif tables.store.tables:
@@ -82,10 +91,13 @@ async def inventory(
         return found
 
 
-class _Threads(NamedTuple):
-    groups: list[_Group]
-    largest: list[LargeThread]
-    delayed: DelayedThreads
+class _Sampled(BaseModel):
+    """A thread that stands for a share of all bytes."""
+
+    thread_id: str
+    bytes: float
+    share: float
+    may_be_trimmed: bool
 
 
 async def count_due_threads(
@@ -94,8 +106,10 @@ async def count_due_threads(
     """For a dry run, in its transaction: how many are due, and for how long the oldest has been."""
     await session.run("report.begin")
     question = _Question(rules=rules, proposed=False, older_than=None)
-    groups, _, delayed = await _read_threads(session, question, await objects.read(session), False)
+    summary, delayed = await _read_threads(session, question, await objects.read(session), False)
+    groups = _groups(summary)
     counts.existing_threads = sum(g.count for g in groups if g.exempt == "BeganBeforePolicy")
+    counts.warnings += unseen_rule_keys(summary["unseen_keys"])
     for name, value in delayed:
         setattr(counts, name, value)
     due = [group for group in groups if group.bucket == 0]
@@ -104,54 +118,64 @@ async def count_due_threads(
 
 async def _threads(
     session: Session, question: _Question, installed: Installed | None
-) -> ThreadHoldings:
-    groups, largest, delayed = await _read_threads(session, question, installed, True)
+) -> tuple[ThreadHoldings, list[Problem]]:
+    summary, delayed = await _read_threads(session, question, installed, True)
+    groups, settings = _groups(summary), question.rules.retention.threads
     stored_bytes = await session.value("report.stored_bytes", layout.THREAD_TABLES)
-    return ThreadHoldings(
+    sample = TypeAdapter(list[_Sampled]).validate_json(summary["sample"])
+    await session.run("report.by_primary_key")
+    trim_bytes = None
+    if history := question.history or settings.history:
+        trimmed = [thread for thread in sample if thread.may_be_trimmed]
+        minutes = max(history.keep_minutes - _HOUR, 0)
+        trim_bytes = round(
+            stored_bytes * await _freed(session, trimmed, history.keep_last, minutes)
+        )
+    holdings = ThreadHoldings(
         **_holdings(groups, stored_bytes, question),
         **dict(delayed),
         due_to_prune=sum(g.count for g in groups if g.bucket == 0 and g.keeps_latest),
         without_checkpoint=sum(g.count for g in groups if g.without_checkpoint),
-        largest=largest,
+        largest=TypeAdapter(list[LargeThread]).validate_json(summary["largest"]),
+        by_rule={r.name: sum(g.count for g in groups if g.rule == r.name) for r in settings.rules},
+        history_bytes=round(stored_bytes * await _freed(session, sample, 1, 0)),
+        history=history,
+        trim_bytes=trim_bytes,
     )
+    return holdings, unseen_rule_keys(summary["unseen_keys"])
+
+
+async def _freed(session: Session, sample: list[_Sampled], keep_last: int, minutes: float) -> float:
+    """The share of all bytes that trimming frees, as the sweep's own SQL finds it in the sample."""
+    query = session.sql.standalone("report.kept_bytes")
+    ids = [thread.thread_id for thread in sample]
+    try:
+        async with session.savepoint():
+            kept = dict(map(tuple, await session.connection.fetch(query, ids, keep_last, minutes)))
+    except asyncpg.DataError:
+        # A thread that can't be read is kept whole.
+        if (half := len(sample) // 2) == 0:
+            return 0
+        halves = sample[:half], sample[half:]
+        return sum([await _freed(session, part, keep_last, minutes) for part in halves])
+    return float(sum(t.share * (1 - kept.get(t.thread_id, t.bytes) / t.bytes) for t in sample))
 
 
 async def _read_threads(
     session: Session, question: _Question, installed: Installed | None, with_sizes: bool
-) -> _Threads:
-    """Corrects the ledger and decides deadlines with the sweep's own SQL, but stores nothing."""
-    sql, rules = session.sql, question.rules
-    old, ledger = None, sql("report.no_ledger")
-    if installed is None:
-        included = rules.retention.threads.include_existing
-        reach = policies.Reach(datetime.max.replace(tzinfo=UTC) if included else None, None, True)
-    else:
-        old = installed.policy
-        reach = policies.next_reach(old, installed.reach, rules, installed.now)
-        if not await session.value("install.has_had_ttl"):
-            reach = reach._replace(preexisting=True)
-        in_format_1 = f"{ledger} UNION ALL\n{sql('report.ledger_in_format_1')}"
-        ledger = in_format_1 if installed.format == 1 else sql("report.ledger")
-    history = sql("report.history" if installed else "report.no_history")
-    rows = sql.standalone(
-        "report.threads", ledger_rows=ledger, history_rows=history, history="history"
+) -> tuple[asyncpg.Record, DelayedThreads]:
+    rows, arguments, reach = await thread_rows(
+        session, question.rules, installed, with_sizes=with_sizes
     )
-    arguments = [
-        *policies.thread_settings(rules),
-        *reach,
-        rules.checkpointer.ttl is not None,
-        with_sizes,
-        policies.changes_threads(old, rules),
-    ]
-    found = await _summarize(session, question, rows, arguments)
-    groups = _groups(found)
+    summary = await _summarize(session, question, rows, arguments, with_sample=with_sizes)
+    groups = _groups(summary)
     delayed = DelayedThreads(
         longer_ttl_threads=sum(g.count for g in groups if g.delayed_by == "earlier TTL"),
         grace_threads=sum(g.count for g in groups if g.delayed_by == "grace period"),
     )
     if delayed.grace_threads:
         delayed.grace_ends_at = await session.value("report.grace_ends_at", reach.edited_at)
-    return _Threads(groups, TypeAdapter(list[LargeThread]).validate_json(found["largest"]), delayed)
+    return summary, delayed
 
 
 async def _store(session: Session, question: _Question, installed: Installed | None) -> Holdings:
@@ -168,12 +192,23 @@ async def _store(session: Session, question: _Question, installed: Installed | N
 
 
 async def _summarize(
-    session: Session, question: _Question, rows: str, arguments: list[Any]
+    session: Session,
+    question: _Question,
+    rows: str,
+    arguments: list[Any],
+    with_sample: bool = False,
 ) -> asyncpg.Record:
-    slots = {"horizons": f"${len(arguments) + 1}", "older_than": f"${len(arguments) + 2}"}
-    return await session.row(
-        "report.summary", *arguments, _HORIZONS, question.older_than, rows=rows, **slots
-    )
+    more = {
+        "horizons": _HORIZONS,
+        "older_than": question.older_than,
+        "with_sample": with_sample,
+        "rule_keys": question.rules.retention.threads.rule_keys,
+        "proposed": question.proposed,
+    }
+    slots = {name: f"${number}" for number, name in enumerate(more, len(arguments) + 1)}
+    query = session.sql.standalone("report.summary", rows=rows, **slots)
+    [summary] = await session.connection.fetch(query, *arguments, *more.values())
+    return summary
 
 
 def _groups(summary: asyncpg.Record) -> list[_Group]:

@@ -45,8 +45,6 @@ def _by_page(pages: int) -> _Order:
 
 @dataclass
 class StoreSweeper(Sweeper):
-    # A write to an expired item waits for the batch that has it.
-    pace = Pace(size=250, most=2000, seconds=0.02)
     tables = STORE_TABLES
     kept_reason = Reason.ITEMS_KEPT
 
@@ -76,6 +74,10 @@ class StoreSweeper(Sweeper):
         if pages := await self.session.transact(dense):
             self._order = _by_page(pages)
         await super().run()
+
+    def new_pace(self) -> Pace:
+        # A write to an expired item waits for the batch that has it.
+        return Pace(size=250, most=2000, seconds=0.02)
 
     def first_position(self) -> tuple[Any, Any] | None:
         return next(self._order.ranges, None)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import islice
+from typing import Literal
 
 import asyncpg
 
@@ -18,15 +19,25 @@ _DELETING = "threads.lock_tables", "session.application_path"
 
 
 async def set_thread_ttl(
-    database: Database, thread_id: str, minutes: float | None, strategy: Strategy | None = None
+    database: Database,
+    thread_id: str,
+    minutes: float | Literal["default"] | None,
+    strategy: Strategy | None = None,
 ) -> tuple[datetime | None, bool]:
-    """Gives a thread its own TTL, or None for never. Returns the deadline, and if it exists."""
+    """Gives a thread its own TTL, None for never, or the policy's again.
+
+    Returns its deadline, and whether it exists.
+    """
 
     async def override() -> tuple[datetime | None, bool]:
         await _require_tables(session, "SELECT", "DELETE")
         found = await objects.read(session)
         policies.to_sweep_under(found.policy if found else None, None, session.schema)
-        [deadline] = await session.call("override", thread_id, minutes, strategy)
+        if minutes == "default":
+            await session.run("threads.remove_override", thread_id)
+            [deadline] = await session.call("expires_at", thread_id)
+        else:
+            [deadline] = await session.call("override", thread_id, minutes, strategy)
         return deadline, await session.value("threads.thread_exists", thread_id)
 
     async with database.session() as session:

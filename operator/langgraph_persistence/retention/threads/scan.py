@@ -14,7 +14,7 @@ from langgraph_persistence.retention.install import objects
 from langgraph_persistence.retention.install.layout import Found
 from langgraph_persistence.retention.pace import Budget, Pace, Progress
 from langgraph_persistence.spec.errors import ProblemError
-from langgraph_persistence.spec.reports import Problem, Reason, ThreadCounts
+from langgraph_persistence.spec.reports import Problem, Reason, ThreadCounts, unseen_rule_keys
 
 PRIVILEGES = ("SELECT", "UPDATE", "DELETE", "TRIGGER")
 
@@ -84,6 +84,7 @@ def _copy_counts(row: asyncpg.Record, report: ThreadCounts) -> None:
     report.longer_ttl_threads = row["longer_ttl_threads"]
     if row["grace_threads"] and row["grace_ends_at"] and row["grace_ends_at"] > row["now"]:
         report.grace_threads, report.grace_ends_at = row["grace_threads"], row["grace_ends_at"]
+    report.warnings += unseen_rule_keys(row["unseen_keys"])
     if row["undated_threads"] and row["threads_included_since"]:
         message = (
             f"{row['undated_threads']} threads have no readable checkpoint time and are kept, such "

@@ -1,9 +1,10 @@
-"""The thread sweep: claims ledger rows that are due, and deletes or prunes their threads."""
+"""The thread sweep: claims ledger rows that are due, and deletes, prunes or trims their threads."""
 
 import math
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
+from typing import Literal
 
 import asyncpg
 
@@ -15,6 +16,8 @@ from langgraph_persistence.retention.report import inventory
 from langgraph_persistence.retention.threads import scan
 from langgraph_persistence.spec.reports import Reason, Stop
 
+_ACTIONS = "delete", "prune", "trim", "clean_up"
+
 
 @dataclass
 class _Batch:
@@ -23,22 +26,21 @@ class _Batch:
     reached: datetime | None = None
     deleted: int = 0
     pruned: int = 0
+    trimmed: int = 0
 
 
 @dataclass
 class ThreadSweeper(Sweeper):
-    # Longer batches outgrow wal_buffers, and then each connection writes the log page by page.
-    pace = Pace(size=250, most=2000, seconds=0.02)
     tables = THREAD_TABLES
     kept_reason = Reason.THREADS_KEPT
 
-    _removals: bool = field(default=True, init=False)
-    """Whether the pass under way takes the threads that go, or the ledger rows of the others."""
+    _pass: Literal["remove", "other", "trim"] = field(default="remove", init=False)
+    """What it claims now: threads that are due, ledger rows to check, or histories to shorten."""
     _check_all: bool = field(default=False, init=False)
     """Set once a deletion was undone for rows that no trigger saw, as there may be many more."""
 
     async def prepare(self) -> Stop | None:
-        if (ttl := self.rules.checkpointer.ttl) is None:
+        if (ttl := self.rules.thread_ttl) is None:
             return Stop.NOT_CONFIGURED
         found = self.layout.threads
         found.require(*scan.PRIVILEGES)
@@ -52,10 +54,20 @@ class ThreadSweeper(Sweeper):
     async def run(self) -> None:
         await super().run()
         if (stopped := self.report.stopped) in (Stop.DONE, Stop.SWEEP_LIMIT):
-            self._removals, self.limit, self.report.stopped = False, math.inf, Stop.DONE
+            self._pass, self.limit, self.report.stopped = "other", math.inf, Stop.DONE
             await super().run()
+            if self.rules.retention.threads.history:
+                self._pass = "trim"
+                await super().run()
             if self.report.stopped == Stop.DONE:
                 self.report.stopped = stopped
+
+    def new_pace(self) -> Pace:
+        if self._pass == "trim":
+            # These threads are in use, and each can be long. A write waits for its batch.
+            return Pace(size=4, least=1, most=500, seconds=0.04)
+        # Longer batches outgrow wal_buffers, and then each connection writes the log page by page.
+        return Pace(size=250, most=2000, seconds=0.02)
 
     def first_position(self) -> datetime:
         return datetime.min.replace(tzinfo=UTC)
@@ -66,6 +78,7 @@ class ThreadSweeper(Sweeper):
         batch = await session.transact(work, *first)
         self.report.deleted += batch.deleted
         self.report.pruned += batch.pruned
+        self.report.trimmed += batch.trimmed
         return batch.reached
 
     async def backlog(self) -> tuple[int, float]:
@@ -77,7 +90,7 @@ class ThreadSweeper(Sweeper):
 
     async def _transaction(self, session: Session, start: datetime, size: int) -> _Batch:
         checked = self._check_all
-        claim = self.serial, self._removals, checked, start, self.report.started_at, size
+        claim = self.serial, self._pass, checked, start, self.report.started_at, size
         claimed = await session.call("claim_threads", *claim)
         if claimed["size"] is None:
             self.report.stopped = Stop.POLICY_CHANGED
@@ -86,7 +99,7 @@ class ThreadSweeper(Sweeper):
             self.start_second_connection()
         batch = await self.attempt(session, size, partial(self._remove, session, claimed, checked))
         if isinstance(batch, Exception):
-            ids = claimed["to_delete"] or claimed["to_prune"] or claimed["to_clean_up"]
+            ids = next(filter(None, (claimed[f"to_{verb}"] for verb in _ACTIONS)))
             await session.run("threads.postpone", ids)
             await self.note_failure(session, repr(ids[0]), batch)
             batch = _Batch()
@@ -105,7 +118,9 @@ class ThreadSweeper(Sweeper):
                 raise
             batch.deleted = len(deleted or [])
         if ids := claimed["to_prune"]:
-            [batch.pruned] = await session.call("prune_threads", ids)
+            [batch.pruned] = await session.call("trim_threads", ids, True)
+        if ids := claimed["to_trim"]:
+            [batch.trimmed] = await session.call("trim_threads", ids, False)
         if ids := claimed["to_clean_up"]:
             await session.call("delete_unreferenced_rows", ids)
         return batch

@@ -4,17 +4,18 @@ BEGIN
     PERFORM set_config('lock_timeout', max_wait, true);
     INSERT INTO {{ledger}} (
         thread_id, state, started_at, written_at, last_checkpoint_id,
-        ttl, from_last_write, prunes, check_at
+        first_rule, ttl, from_last_write, prunes, keep_last, keep_for, trim_at, check_at
     )
     SELECT
         new.thread_id,
         CASE WHEN new.checkpoint_ns = '' THEN 'live' ELSE 'awaiting_checkpoint' END,
         CASE WHEN new.checkpoint_ns = '' THEN clock_timestamp() END,
-        clock_timestamp() + {{write_lead}}(p.ttl),
+        clock_timestamp() + {{write_lead}}(p.shortest_ttl),
         new.checkpoint_id,
-        p.ttl, p.from_last_write, p.prunes AND p.ttl IS NOT NULL,
-        coalesce(clock_timestamp() + p.ttl, 'infinity')
-    FROM {{policy}} p
+        began.rule, began.ttl, p.from_last_write, p.prunes AND began.ttl IS NOT NULL,
+        p.keep_last, p.keep_for, CASE WHEN p.keep_last IS NOT NULL THEN now() END,
+        CASE WHEN p.keep_last IS NOT NULL THEN now() ELSE coalesce(clock_timestamp() + p.shortest_ttl, 'infinity') END
+    FROM {{policy}} p, LATERAL {{first_ttl}}(p.rule_set, p.ttl, new.thread_id, new.metadata) AS began
     WHERE p.only_row AND p.sweeps_threads AND NOT EXISTS (SELECT FROM {{first_checkpoint}}(new.thread_id))
     ON CONFLICT DO NOTHING;
     IF FOUND THEN

@@ -1,13 +1,14 @@
 CREATE OR REPLACE FUNCTION {{claim_threads}}(
-    policy_serial bigint, removals boolean, check_all boolean,
+    policy_serial bigint, pass text, check_all boolean,
     start timestamptz, cutoff timestamptz, most integer,
     OUT size integer, OUT reached timestamptz,
-    OUT to_delete text[], OUT interrupted text[], OUT to_prune text[], OUT to_clean_up text[]
+    OUT to_delete text[], OUT interrupted text[], OUT to_prune text[], OUT to_trim text[],
+    OUT to_clean_up text[]
 ) LANGUAGE plpgsql AS $$
 DECLARE
     p {{policy}} := (SELECT p FROM {{policy}} p WHERE only_row);
     ids text[];
-    checked boolean := removals;
+    checked boolean := pass <> 'other';
 BEGIN
     IF (p.serial = policy_serial AND p.tables_version = {{tables_version}}()) IS NOT TRUE THEN
         RETURN;
@@ -21,11 +22,16 @@ BEGIN
         array_agg(thread_id) FILTER (WHERE NOT known)
     INTO size, reached, to_delete, interrupted, ids FROM (
         -- A thread that has had no write since its last check is checked again by the deletion itself.
-        SELECT thread_id, check_at, may_be_interrupted, removals AND NOT check_all AND state = 'live'
-            AND checkpoint_count IS NOT NULL AND NOT (p.prunes OR prunes OR override_set_at IS NOT NULL) AS known
+        SELECT thread_id, check_at, may_be_interrupted, pass = 'remove' AND NOT check_all AND state = 'live'
+            AND checkpoint_count IS NOT NULL AND (metadata IS NOT NULL OR NOT p.reads_metadata)
+            AND NOT (p.prunes OR prunes OR override_set_at IS NOT NULL) AS known
         FROM {{ledger}} t
-        WHERE check_at BETWEEN start AND cutoff AND removals = (
-            SELECT (d.due_at <= cutoff AND d.action <> 'forget') IS TRUE FROM {{deadline}}(t, p) AS d
+        WHERE check_at BETWEEN start AND cutoff AND pass = (
+            SELECT CASE
+                WHEN d.due_at <= cutoff AND d.action <> 'forget' THEN 'remove'
+                WHEN d.trim_at <= cutoff AND (d.cleanup_at <= cutoff) IS NOT TRUE THEN 'trim'
+                ELSE 'other'
+            END FROM {{deadline}}(t, p) AS d
         )
         ORDER BY check_at LIMIT most FOR UPDATE SKIP LOCKED
     ) AS claimed;
@@ -37,16 +43,20 @@ BEGIN
             PERFORM {{update_ledger}}(ids);
         END IF;
         WITH decided AS MATERIALIZED (
-            SELECT t.ctid AS location, t.thread_id, least(d.due_at, d.cleanup_at) AS due_at,
+            SELECT t.ctid AS location, t.thread_id, least(d.due_at, d.cleanup_at, d.trim_at) AS due_at,
                 t.may_be_interrupted AND d.action = 'delete' AS may_be_interrupted,
                 CASE
-                    WHEN (least(d.due_at, d.cleanup_at) <= cutoff) IS NOT TRUE THEN 'wait'
+                    WHEN (least(d.due_at, d.cleanup_at) <= cutoff) IS NOT TRUE THEN CASE
+                        WHEN (d.trim_at <= cutoff) IS NOT TRUE THEN 'wait'
+                        WHEN pass = 'trim' THEN 'trim'
+                        ELSE 'leave for a later pass'
+                    END
                     WHEN t.state = 'deleted' AND NOT t.may_be_interrupted THEN 'forget'
                     WHEN NOT checked THEN 'check'
                     WHEN (d.due_at <= cutoff) IS NOT TRUE THEN 'clean up'
                     -- A placeholder goes before its tombstone.
                     WHEN d.action = 'forget' AND t.checkpoint_count > 0 THEN 'delete'
-                    WHEN d.action = 'forget' OR removals THEN d.action
+                    WHEN d.action = 'forget' OR pass = 'remove' THEN d.action
                     ELSE 'wait'
                 END AS action
             FROM {{ledger}} t, LATERAL {{deadline}}(t, p) AS d WHERE t.thread_id = ANY (ids)
@@ -60,13 +70,15 @@ BEGIN
             to_delete || array_agg(thread_id) FILTER (WHERE action = 'delete'),
             interrupted || array_agg(thread_id) FILTER (WHERE action = 'delete' AND may_be_interrupted),
             array_agg(thread_id) FILTER (WHERE action = 'prune'),
+            array_agg(thread_id) FILTER (WHERE action = 'trim'),
             array_agg(thread_id) FILTER (WHERE action = 'clean up'),
             array_agg(thread_id) FILTER (WHERE action = 'check')
-        INTO to_delete, interrupted, to_prune, to_clean_up, ids FROM decided;
+        INTO to_delete, interrupted, to_prune, to_trim, to_clean_up, ids FROM decided;
         checked := true;
     END LOOP;
 END
 $$;
 COMMENT ON FUNCTION {{claim_threads}} IS
     'Locks up to `most` ledger rows whose check_at has come, checks them, and says what to do with each. '
+    'A sweep makes three passes: remove, other and trim. '
     '`size` is null if the policy or the tables have been replaced.';

@@ -11,7 +11,8 @@ SELECT
             THEN now()
         WHEN stored_last_id IS NULL OR stored_last_id <= t.last_checkpoint_id THEN NULL
         -- The last few ids are never in the ledger, and the application's clock may be a little fast.
-        WHEN last.ts <= t.written_at + least(interval '1 minute', least(t.ttl, t.override_ttl, p.ttl) / 10)
+        WHEN last.ts <= t.written_at
+            + least(interval '1 minute', least(t.ttl, t.override_ttl, p.shortest_ttl) / 10)
             THEN last.ts
         ELSE now()
     END) AS written_at,
@@ -45,12 +46,21 @@ SELECT
         WHERE thread_id = stored_id AND checkpoint_ns = '' AND idx = {{interrupt_idx}} OFFSET 0
     ) AS may_be_interrupted,
     t.removed_ids, t.kept_ids, t.removed_step, t.has_leftovers IS TRUE AS has_leftovers,
-    CASE WHEN finding <> 'new' THEN t.remembered END AS remembered
+    next.remembered,
+    CASE WHEN next.began_at IS NULL THEN t.first_rule ELSE began.rule END AS first_rule,
+    coalesce(CASE WHEN next.began_at IS NULL THEN t.first_metadata END, CASE
+        WHEN p.reads_metadata AND first.checkpoint_id IS NOT NULL
+        THEN (SELECT hashes FROM {{metadata_hashes}}(first.metadata) AS at_first)
+    END) AS first_metadata,
+    CASE WHEN p.reads_metadata
+        THEN ARRAY(SELECT hash FROM {{newest_metadata}}(stored_id, next.remembered) AS newest ORDER BY 1)
+    END AS metadata,
+    t.keep_last, t.keep_for, t.trim_at
 FROM (
     -- Nothing more is read for a thread that is as the ledger knows it.
     SELECT (t.started_at IS NOT NULL AND t.state <> 'deleted') IS TRUE AS has_begun
     WHERE (t.state IN ('live', 'pruned') AND t.checkpoint_count = stored_count
-        AND t.last_checkpoint_id = stored_last_id) IS NOT TRUE
+        AND t.last_checkpoint_id = stored_last_id AND (t.metadata IS NOT NULL OR NOT p.reads_metadata)) IS NOT TRUE
     OFFSET 0
 ) AS differs
 LEFT JOIN LATERAL {{first_checkpoint}}(stored_id) AS first ON true
@@ -108,12 +118,15 @@ CROSS JOIN LATERAL (
             WHEN finding = 'restored' THEN now()
             WHEN finding = 'no root' AND NOT has_begun AND t.state IS DISTINCT FROM 'awaiting_checkpoint'
                 THEN now()
-        END AS began_at
+        END AS began_at,
+        CASE WHEN finding <> 'new' THEN t.remembered END AS remembered
     OFFSET 0
 ) AS next
 LEFT JOIN LATERAL (
-    SELECT h.ttl, h.from_last_write, h.prunes AND h.ttl IS NOT NULL AS prunes FROM {{history}} h
-    WHERE NOT p.preexisting AND h.since <= next.began_at ORDER BY h.since DESC LIMIT 1
+    SELECT given.rule, given.ttl, h.from_last_write, h.prunes AND given.ttl IS NOT NULL AS prunes FROM (
+        SELECT * FROM {{history}} WHERE NOT p.preexisting AND since <= next.began_at ORDER BY since DESC LIMIT 1
+    ) AS h, LATERAL {{first_ttl}}(h.rule_set, h.ttl, stored_id, first.metadata) AS given
+    OFFSET 0
 ) AS began ON true
 $$;
 COMMENT ON FUNCTION {{corrected_row}} IS

@@ -1,6 +1,6 @@
-CREATE OR REPLACE FUNCTION {{deadline}}(t {{ledger}}, p {{policy}})
-RETURNS TABLE (action text, due_at timestamptz, cleanup_at timestamptz, delayed_by text)
-LANGUAGE sql STABLE AS $$
+CREATE OR REPLACE FUNCTION {{deadline}}(t {{ledger}}, p {{policy}}) RETURNS TABLE (
+    action text, due_at timestamptz, cleanup_at timestamptz, trim_at timestamptz, delayed_by text
+) LANGUAGE sql STABLE AS $$
 SELECT
     CASE
         WHEN t.state IN ('deleted', 'missing') THEN 'forget'
@@ -11,7 +11,7 @@ SELECT
         WHEN t.state = 'deleted' THEN coalesce(t.removed_at + {{guard_period}}, t.written_at)
         -- Its clock and its override wait a week for a restore.
         WHEN t.state = 'missing' THEN t.written_at + {{guard_period}}
-        WHEN t.state = 'orphan_rows' THEN t.written_at + least({{quiet_period}}, greatest(t.ttl, p.ttl))
+        WHEN t.state = 'orphan_rows' THEN t.written_at + least({{quiet_period}}, greatest(t.ttl, p.shortest_ttl))
         WHEN t.state = 'pruned' AND terms.prunes THEN NULL
         -- A first run that is under way has no history to prune.
         WHEN NOT has_root AND terms.prunes AND t.checkpoint_count > 0 AND t.removed_at IS NULL THEN NULL
@@ -24,50 +24,66 @@ SELECT
         WHEN t.has_leftovers THEN t.removed_at
         ELSE greatest(t.removed_at, t.written_at) + {{guard_period}}
     END END AS cleanup_at,
-    CASE WHEN has_root AND NOT overridden AND ends_at > policy_end THEN CASE
-        WHEN included THEN 'grace period' WHEN t.ttl IS NOT NULL THEN 'earlier TTL'
+    CASE WHEN t.state = 'live' AND p.keep_last IS NOT NULL AND (NOT overridden OR t.override_ttl IS NOT NULL)
+        THEN t.trim_at
+    END AS trim_at,
+    CASE WHEN has_root AND NOT overridden AND NOT unchecked AND ends_at > counted_from + policy.ttl THEN CASE
+        WHEN included THEN 'grace period'
+        WHEN t.ttl IS NULL AND t.first_rule IS NULL THEN NULL
+        WHEN ends_at > counted_from + (SELECT ttl FROM {{longest_ttl}}(t, p.rule_set, p.ttl) AS longest)
+            THEN 'earlier TTL'
+        ELSE 'first rule'
     END END AS delayed_by
 FROM (
-    SELECT
-        t.state IN ('live', 'pruned') AS has_root,
-        t.override_set_at IS NOT NULL
-            AND (t.state IN ('live', 'pruned') OR t.started_at IS NULL OR t.override_ttl IS NULL) AS overridden,
-        p.threads_included_since IS NOT NULL AND p.ttl IS NOT NULL AS included,
-        CASE
-            WHEN t.state NOT IN ('live', 'pruned') THEN t.written_at
-            WHEN t.started_at <= p.threads_included_since THEN coalesce(t.first_ts, t.started_at)
-            ELSE t.started_at
-        END AS created_at
+    SELECT *, CASE WHEN p.from_last_write THEN t.written_at ELSE created_at END AS counted_from FROM (
+        SELECT
+            t.state IN ('live', 'pruned') AS has_root,
+            t.override_set_at IS NOT NULL
+                AND (t.state IN ('live', 'pruned') OR t.started_at IS NULL OR t.override_ttl IS NULL) AS overridden,
+            p.threads_included_since IS NOT NULL AND p.shortest_ttl IS NOT NULL AS included,
+            p.reads_metadata AND (t.checkpoint_count IS NULL OR t.metadata IS NULL) AS unchecked,
+            CASE
+                WHEN t.state NOT IN ('live', 'pruned') THEN t.written_at
+                WHEN t.started_at <= p.threads_included_since THEN coalesce(t.first_ts, t.started_at)
+                ELSE t.started_at
+            END AS created_at
+    ) AS basics
     OFFSET 0
 ) AS facts
 CROSS JOIN LATERAL (
-    SELECT p.ttl + CASE WHEN p.from_last_write THEN t.written_at ELSE created_at END AS policy_end
-) AS current_policy
+    SELECT CASE
+        -- Until its metadata has been read, any rule may be its own. The rows are checked before it goes.
+        WHEN p.rule_set IS NULL OR unchecked THEN p.shortest_ttl
+        WHEN included THEN (SELECT ttl FROM {{longest_ttl}}(t, p.rule_set, p.ttl) AS longest)
+        ELSE (SELECT ttl FROM {{match_rule}}(p.rule_set, p.ttl, t.thread_id, t.metadata, true) AS matched)
+    END AS ttl
+    OFFSET 0
+) AS policy
 CROSS JOIN LATERAL (
     SELECT
         CASE WHEN overridden THEN t.override_prunes WHEN included THEN p.prunes ELSE t.prunes OR p.prunes END
             AS prunes,
-        CASE WHEN overridden THEN t.override_ttl WHEN included THEN p.ttl ELSE greatest(t.ttl, p.ttl) END
+        CASE WHEN overridden THEN t.override_ttl WHEN included THEN policy.ttl ELSE greatest(t.ttl, policy.ttl) END
             AS ttl,
         CASE
             WHEN overridden
                 THEN t.override_ttl
                     + greatest(t.override_set_at, CASE WHEN t.override_prunes THEN t.written_at END)
-            WHEN p.ttl IS NULL OR t.started_at = 'infinity' THEN NULL
+            WHEN policy.ttl IS NULL OR t.started_at = 'infinity' THEN NULL
             -- Both the TTL that it began with and the current one must have passed.
-            WHEN NOT included THEN greatest(policy_end, coalesce(
+            WHEN NOT included THEN greatest(counted_from + policy.ttl, coalesce(
                 t.ttl + CASE WHEN t.from_last_write THEN t.written_at ELSE created_at END, 'infinity'
             ))
             -- Settings that were replaced under includeExisting protect it for another 24 hours.
-            WHEN p.edited_at > now() - {{grace_period}} THEN greatest(policy_end, (
+            WHEN p.edited_at > now() - {{grace_period}} AND NOT unchecked THEN greatest(counted_from + policy.ttl, (
                 SELECT max(least(h.replaced_at + {{grace_period}}, CASE WHEN p.prunes OR NOT h.prunes
-                    THEN h.ttl + CASE WHEN h.from_last_write THEN t.written_at ELSE created_at END
+                    THEN earlier.ttl + CASE WHEN h.from_last_write THEN t.written_at ELSE created_at END
                 END))
-                FROM {{history}} h
+                FROM {{history}} h, LATERAL {{longest_ttl}}(t, h.rule_set, h.ttl) AS earlier
                 WHERE h.replaced_at > greatest(p.threads_included_since, now() - {{grace_period}},
                     CASE WHEN has_root THEN t.started_at ELSE t.written_at - interval '1 minute' END)
             ))
-            ELSE policy_end
+            ELSE counted_from + policy.ttl
         END AS ends_at
     OFFSET 0
 ) AS terms

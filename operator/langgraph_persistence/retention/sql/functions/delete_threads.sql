@@ -50,7 +50,7 @@ BEGIN
                 WHERE w.thread_id = l.thread_id AND w.checkpoint_ns = ''
             ) END),
             first_ts = NULL, has_leftovers = false, override_set_at = NULL, override_ttl = NULL,
-            remembered = NULL
+            remembered = NULL, first_rule = NULL, first_metadata = NULL, metadata = NULL, trim_at = NULL
         FROM removed r WHERE l.thread_id = r.thread_id
         RETURNING l.thread_id, had_rows, count <> l.checkpoint_count AS miscount,
             last_id > l.last_checkpoint_id AS newer

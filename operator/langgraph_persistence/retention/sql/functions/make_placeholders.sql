@@ -26,12 +26,8 @@ CROSS JOIN LATERAL (
             jsonb_path_query_first(latest.checkpoint, '$.channel_versions.*'))) AS versions
     OFFSET 0
 ) AS new
--- Python keeps the write after a resume, so only the latest checkpoint tells. And a placeholder outlasts
--- what a late run has left beside it.
-WHERE latest.checkpoint_id LIKE {{placeholder_ids}} OR EXISTS (
-    SELECT FROM {{schema}}.checkpoint_writes w WHERE w.thread_id = waiting.thread_id AND w.checkpoint_ns = ''
-        AND w.checkpoint_id = latest.checkpoint_id AND w.idx = {{interrupt_idx}} OFFSET 0
-)
+-- A placeholder outlasts what a late run has left beside it.
+WHERE latest.checkpoint_id LIKE {{placeholder_ids}} OR (SELECT waits FROM {{waits_at_interrupt}}(waiting.thread_id))
 $$;
 COMMENT ON FUNCTION {{make_placeholders}} IS
     'For each of the threads `ids` that waits at an interrupt, an empty checkpoint to leave in its place.';

@@ -4,7 +4,8 @@ BEGIN
     -- As in on_checkpoint().
     PERFORM FROM {{ledger}}
     WHERE thread_id OPERATOR(pg_catalog.=) NEW.thread_id
-        AND written_at OPERATOR(pg_catalog.>) pg_catalog.clock_timestamp() AND removed_at IS NULL
+        AND written_at OPERATOR(pg_catalog.>) pg_catalog.clock_timestamp()
+        AND (removed_at IS NULL OR state OPERATOR(pg_catalog.=) 'live' AND started_at OPERATOR(pg_catalog.<) removed_at)
     FOR KEY SHARE SKIP LOCKED;
     IF NOT FOUND THEN
         PERFORM {{record_write}}(NEW, TG_TABLE_SCHEMA, false);

@@ -27,15 +27,20 @@ BEGIN
             state = 'live',
             started_at = clock_timestamp(),
             first_ts = NULL,
-            written_at = clock_timestamp() + {{write_lead}}(least(l.override_ttl, p.ttl)),
+            written_at = clock_timestamp() + {{write_lead}}(least(l.override_ttl, p.shortest_ttl)),
             last_checkpoint_id = greatest(l.last_checkpoint_id, new.checkpoint_id),
             checkpoint_count = NULL,
-            (ttl, from_last_write, prunes) = (p.ttl, p.from_last_write, p.prunes AND p.ttl IS NOT NULL),
+            (first_rule, ttl, from_last_write) = (began.rule, began.ttl, p.from_last_write),
+            prunes = p.prunes AND began.ttl IS NOT NULL,
+            first_metadata = NULL, remembered = NULL,
+            keep_last = p.keep_last, keep_for = p.keep_for,
+            trim_at = CASE WHEN p.keep_last IS NOT NULL THEN now() END,
             -- An override that was waiting for this thread stays. An earlier thread's ends.
             override_set_at = CASE WHEN t.started_at IS NULL OR l.started_at IS NULL THEN l.override_set_at END,
             has_leftovers = l.removed_at IS NOT NULL AND l.state <> 'deleted' AND NOT came_back,
             check_at = now()
-        FROM {{policy}} p WHERE p.only_row AND l.thread_id = t.thread_id;
+        FROM {{policy}} p, LATERAL {{first_ttl}}(p.rule_set, p.ttl, t.thread_id, new.metadata) AS began
+        WHERE p.only_row AND l.thread_id = t.thread_id;
     ELSE
         -- The application deleted the thread. If it is not being restored, a run is going on from it,
         -- which may or may not be a new use: it keeps its settings, and its clock starts again.

@@ -52,7 +52,7 @@ BEGIN
     END IF;
     BEGIN
         UPDATE {{ledger}} l SET
-            written_at = clock_timestamp() + {{write_lead}}(least(l.ttl, l.override_ttl, p.ttl)),
+            written_at = clock_timestamp() + {{write_lead}}(least(l.ttl, l.override_ttl, p.shortest_ttl)),
             state = CASE l.state
                 WHEN 'pruned' THEN 'live'
                 WHEN 'deleted' THEN 'orphan_rows'
@@ -61,16 +61,21 @@ BEGIN
             END,
             started_at = CASE WHEN l.state <> 'deleted' THEN l.started_at END,
             checkpoint_count = NULL,
-            -- keep_latest covers a thread from before the policy from its next write.
+            -- keep_latest and history cover a thread from before the policy from its next write.
             ttl = coalesce(l.ttl, p.pruning_ttl),
             from_last_write = l.from_last_write OR l.ttl IS NULL AND p.pruning_ttl IS NOT NULL,
             prunes = l.prunes OR l.ttl IS NULL AND p.pruning_ttl IS NOT NULL,
+            keep_last = p.keep_last, keep_for = p.keep_for,
+            trim_at = CASE WHEN p.keep_last IS NOT NULL THEN least(l.trim_at, now()) END,
             check_at = least(l.check_at, CASE
-                WHEN l.state IN ('pruned', 'deleted', 'missing') THEN now()
+                -- Under rules, a write can bring the deadline forward.
+                WHEN l.state IN ('pruned', 'deleted', 'missing') OR p.keep_last IS NOT NULL OR p.reads_metadata
+                    THEN now()
                 WHEN l.ttl IS NULL THEN now() + p.pruning_ttl
             END)
         FROM (
-            SELECT ttl, CASE WHEN prunes THEN ttl END AS pruning_ttl FROM {{policy}} WHERE only_row
+            SELECT *, CASE WHEN prunes AND t.first_rule IS NULL THEN shortest_ttl END AS pruning_ttl
+            FROM {{policy}} WHERE only_row
         ) AS p
         WHERE l.thread_id = t.thread_id;
     EXCEPTION WHEN OTHERS THEN

@@ -4,8 +4,8 @@ DECLARE
     p {{policy}} := (SELECT p FROM {{policy}} p WHERE only_row);
 BEGIN
     WITH changes AS MATERIALIZED (
-        SELECT (next).*, t.xmin AS version, max_written_at,
-            least((next).check_at, d.due_at, d.cleanup_at) AS next_check_at
+        SELECT (next).*, t.xmin AS version, history.*,
+            least((next).check_at, d.due_at, d.cleanup_at, d.trim_at, history.next_trim_at) AS next_check_at
         FROM unnest(ids) AS id
         CROSS JOIN LATERAL (
             SELECT count(*), max(checkpoint_id) AS last_id
@@ -17,33 +17,41 @@ BEGIN
             OFFSET 0
         ) AS corrected (next)
         CROSS JOIN LATERAL {{deadline}}(next, p) AS d
-        -- A write may stand further ahead than new settings allow. And keep_latest must see the next
-        -- write to a thread that it does not cover yet.
-        CROSS JOIN LATERAL (
-            SELECT clock_timestamp() + CASE WHEN p.prunes AND t.ttl IS NULL THEN '0'
-                ELSE {{write_lead}}(least(t.ttl, t.override_ttl, p.ttl))
-            END
-        ) AS lead (max_written_at)
-        WHERE next IS DISTINCT FROM t OR t.check_at > least(d.due_at, d.cleanup_at)
-            OR t.written_at > max_written_at
+        -- The history settings reach a thread through a write that no trigger saw, or includeExisting.
+        LEFT JOIN LATERAL (
+            SELECT p.keep_last AS next_keep_last, p.keep_for AS next_keep_for,
+                CASE WHEN stored.count > p.keep_last THEN least((next).started_at, p.trims_since) END AS next_trim_at
+            WHERE p.keep_last IS NOT NULL AND ((next).written_at > greatest(t.written_at, p.trims_since)
+                OR p.threads_included_since IS NOT NULL
+                    AND (t.keep_last, t.keep_for) IS DISTINCT FROM (p.keep_last, p.keep_for))
+        ) AS history ON true
+        WHERE next IS DISTINCT FROM t OR t.check_at > least(d.due_at, d.cleanup_at, d.trim_at)
+            OR t.written_at > clock_timestamp() OR next_keep_last IS NOT NULL
     ), inserted AS (
         INSERT INTO {{ledger}} (
             thread_id, state, check_at, written_at, started_at, first_ts,
-            ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted
+            ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted,
+            first_rule, first_metadata, metadata, keep_last, keep_for, trim_at
         )
         SELECT thread_id, state, next_check_at, written_at, started_at, first_ts,
-            ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted
+            ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted,
+            first_rule, first_metadata, metadata, next_keep_last, next_keep_for, next_trim_at
         FROM changes WHERE version IS NULL
         ON CONFLICT DO NOTHING RETURNING thread_id
     ), updated AS (
         UPDATE {{ledger}} l SET (
-            state, check_at, written_at, started_at, first_ts, override_set_at,
-            ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted
+            state, check_at, started_at, first_ts, override_set_at,
+            ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted,
+            remembered, first_rule, first_metadata, metadata
         ) = (
-            c.state, c.next_check_at, least(c.written_at, c.max_written_at), c.started_at, c.first_ts,
-            c.override_set_at, c.ttl, c.from_last_write, c.prunes, c.last_checkpoint_id, c.checkpoint_count,
-            c.may_be_interrupted
-        )
+            c.state, c.next_check_at, c.started_at, c.first_ts, c.override_set_at,
+            c.ttl, c.from_last_write, c.prunes, c.last_checkpoint_id, c.checkpoint_count, c.may_be_interrupted,
+            c.remembered, c.first_rule, c.first_metadata, c.metadata
+        ),
+            -- With no lead, the next write is recorded, and so undoes this check.
+            written_at = least(c.written_at, clock_timestamp()),
+            keep_last = coalesce(c.next_keep_last, c.keep_last), keep_for = coalesce(c.next_keep_for, c.keep_for),
+            trim_at = least(c.next_trim_at, c.trim_at)
         -- Only if no writer has the row, or has changed it since it was read.
         FROM changes c, LATERAL (
             SELECT FROM {{ledger}} WHERE thread_id = c.thread_id AND xmin = c.version

@@ -38,11 +38,16 @@ ALTER TABLE {{ledger}}
     ADD kept_ids integer[],
     ADD removed_step text,
     ADD has_leftovers boolean NOT NULL DEFAULT false,
-    ADD remembered jsonb;
+    ADD remembered jsonb,
+    ADD first_rule text,
+    ADD first_metadata uuid[],
+    ADD metadata uuid[],
+    ADD keep_last integer,
+    ADD keep_for interval,
+    ADD trim_at timestamptz;
 UPDATE {{ledger}} SET
     override_ttl = CASE WHEN override_set_at IS NOT NULL THEN ttl END,
     override_prunes = CASE WHEN override_set_at IS NOT NULL THEN prunes END,
-    ttl = CASE WHEN override_set_at IS NULL THEN ttl END,
     started_at = CASE WHEN state IN ('live', 'pruned') THEN coalesce(started_at, 'infinity') END,
     state = CASE
         WHEN state = 'stray' AND removed_at IS NOT NULL THEN 'orphan_rows'
@@ -50,8 +55,26 @@ UPDATE {{ledger}} SET
         ELSE state
     END
 WHERE override_set_at IS NOT NULL OR started_at IS NULL OR state IN ('stray', 'forming');
+-- In format 1, an override took the place of the settings that the thread began with.
+UPDATE {{ledger}} l SET (ttl, from_last_write, prunes) = (
+    SELECT h.ttl, h.from_last_write IS TRUE, (h.prunes AND h.ttl IS NOT NULL) IS TRUE
+    FROM (SELECT) AS one LEFT JOIN {{history}} h ON h.since <= l.started_at AND isfinite(l.started_at)
+    ORDER BY h.since DESC LIMIT 1
+) WHERE override_set_at IS NOT NULL;
 
-ALTER TABLE {{history}} ADD replaced_at timestamptz;
+CREATE TABLE {{rules}} (
+    rule_set bigint,
+    position integer,
+    name text NOT NULL,
+    ttl interval,
+    id_prefix text NOT NULL,
+    interrupted boolean NOT NULL,
+    key_count integer NOT NULL,
+    hashes uuid[] NOT NULL,
+    PRIMARY KEY (rule_set, position)
+);
+
+ALTER TABLE {{history}} ADD replaced_at timestamptz, ADD rule_set bigint;
 UPDATE {{history}} h SET replaced_at = (SELECT min(since) FROM {{history}} WHERE since > h.since);
 
 ALTER TABLE {{policy}}
@@ -63,8 +86,17 @@ ALTER TABLE {{policy}}
     ADD scan_cursor text NOT NULL DEFAULT '',
     ADD scanned_at timestamptz NOT NULL DEFAULT now(),
     ADD longer_ttl_threads bigint NOT NULL DEFAULT 0,
-    ADD grace_threads bigint NOT NULL DEFAULT 0;
+    ADD grace_threads bigint NOT NULL DEFAULT 0,
+    ADD rule_set bigint,
+    ADD shortest_ttl interval,
+    ADD reads_metadata boolean NOT NULL DEFAULT false,
+    ADD rule_keys text[] NOT NULL DEFAULT '{}',
+    ADD unseen_keys text[] NOT NULL DEFAULT '{}',
+    ADD keep_last integer,
+    ADD keep_for interval,
+    ADD trims_since timestamptz;
 UPDATE {{policy}} SET
+    shortest_ttl = ttl,
     sweeps_threads = document #> '{rules, checkpointer, ttl}' IS NOT NULL,
     -- Format 1 filled in first_ts for the threads that were there when it was switched on.
     threads_included_since = CASE WHEN document #> '{rules, retention, threads, includeExisting}' = 'true'
@@ -74,17 +106,19 @@ UPDATE {{policy}} SET
     END;
 ALTER TABLE {{policy}} DROP include_existing, DROP date_from, DROP rearm_from;
 
+CREATE FUNCTION {{sees_thread}}(thread text) RETURNS boolean LANGUAGE sql AS 'SELECT false';
 CREATE VIEW {{ledger_view}} WITH (security_barrier) AS
-SELECT * FROM {{ledger}} WHERE (
-    SELECT has_table_privilege(checkpoints, 'SELECT') AND NOT row_security_active(checkpoints)
+SELECT * FROM {{ledger}} WHERE CASE (
+    SELECT CASE WHEN has_table_privilege(checkpoints, 'SELECT') THEN row_security_active(checkpoints) END
     FROM to_regclass(format('%I.checkpoints', {{schema_name}})) AS checkpoints
-);
+) WHEN false THEN true WHEN true THEN {{sees_thread}}(thread_id) END;
 
 CREATE VIEW {{override_requests}} AS
-SELECT '' AS thread_id, 0::float8 AS minutes, '' AS strategy, 0::bigint AS deletable, now() AS due_at
+SELECT '' AS thread_id, 0::float8 AS minutes, '' AS strategy, false AS removes,
+    0::bigint AS deletable, now() AS due_at
 WHERE false;
 
-COMMENT ON VIEW {{ledger_view}} IS 'The ledger, for roles that may read every thread.';
+COMMENT ON VIEW {{ledger_view}} IS 'The ledger rows of the threads that the caller may read.';
 COMMENT ON VIEW {{override_requests}} IS
     'Holds nothing. An INSERT is checked with the caller''s rights, and then sets an override.';
 
@@ -96,8 +130,16 @@ COMMENT ON COLUMN {{policy}}.edited_at IS 'The last edit of the thread settings 
 COMMENT ON COLUMN {{policy}}.tables_version IS 'What tables_version() gave when the last full scan began.';
 COMMENT ON COLUMN {{policy}}.unwatched IS 'The scan that is under way must reach its end at once.';
 COMMENT ON COLUMN {{policy}}.scan_cursor IS 'The thread id from which the scan goes on.';
+COMMENT ON COLUMN {{policy}}.rule_set IS 'Its rows in the table of rules. Null if it has none.';
+COMMENT ON COLUMN {{policy}}.shortest_ttl IS 'Of the default and the rules. Null if no thread gets a TTL.';
+COMMENT ON COLUMN {{policy}}.reads_metadata IS 'It has rules, or includeExisting may still follow earlier ones.';
+COMMENT ON COLUMN {{policy}}.unseen_keys IS 'Those of rule_keys that the last scan found in no new thread.';
+COMMENT ON COLUMN {{policy}}.trims_since IS 'When keep_last and keep_for were last changed.';
 
 COMMENT ON TABLE {{history}} IS 'Each thread setting that has been in force.';
+
+COMMENT ON TABLE {{rules}} IS 'The rules of each such setting, in their order. A null ttl means never.';
+COMMENT ON COLUMN {{rules}}.hashes IS 'metadata_hash() of each value that it accepts, for key_count keys.';
 
 COMMENT ON TABLE {{ledger}} IS
     'One row for each thread: an index to LangGraph''s tables, checked against them before a deletion.';
@@ -119,11 +161,16 @@ COMMENT ON COLUMN {{ledger}}.override_ttl IS 'Counts from override_set_at. Null 
 COMMENT ON COLUMN {{ledger}}.last_checkpoint_id IS 'The newest id, as last checked against the rows.';
 COMMENT ON COLUMN {{ledger}}.checkpoint_count IS 'As last checked against the rows. A write clears it.';
 COMMENT ON COLUMN {{ledger}}.may_be_interrupted IS 'False if that check found no interrupt and no placeholder.';
-COMMENT ON COLUMN {{ledger}}.removed_at IS 'The tombstone: when we last deleted or pruned it.';
+COMMENT ON COLUMN {{ledger}}.removed_at IS 'The tombstone: when we last deleted, pruned or trimmed it.';
 COMMENT ON COLUMN {{ledger}}.removed_ids IS 'Hashes of the newest 100 checkpoint ids that we removed.';
-COMMENT ON COLUMN {{ledger}}.kept_ids IS 'The same for those that a prune kept and gave another parent.';
+COMMENT ON COLUMN {{ledger}}.kept_ids IS 'The same for those that we kept and gave another parent.';
 COMMENT ON COLUMN {{ledger}}.removed_step IS 'The step of the latest root checkpoint that we deleted.';
 COMMENT ON COLUMN {{ledger}}.unsaved_id IS 'The newest unsaved checkpoint whose writes we deleted.';
 COMMENT ON COLUMN {{ledger}}.has_leftovers IS 'It took a deleted id, under which a late run has written.';
 COMMENT ON COLUMN {{ledger}}.remembered IS
     'Metadata that only removed checkpoints had, as {key: [checkpoint id, metadata_hash()]}.';
+COMMENT ON COLUMN {{ledger}}.first_rule IS 'The rule that gave it ttl, if one did.';
+COMMENT ON COLUMN {{ledger}}.first_metadata IS 'metadata_hashes() of its first checkpoint, once that is needed.';
+COMMENT ON COLUMN {{ledger}}.metadata IS 'The hashes of newest_metadata(). Valid while checkpoint_count is.';
+COMMENT ON COLUMN {{ledger}}.keep_last IS 'With keep_for, the history settings that have reached it.';
+COMMENT ON COLUMN {{ledger}}.trim_at IS 'From when it may have checkpoints to trim. A write sets it.';

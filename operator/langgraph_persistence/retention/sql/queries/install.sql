@@ -166,25 +166,45 @@ EXECUTE FUNCTION {{on_item}}('{{client}}');
 -- None of this shows a thread to a role that may not read it.
 GRANT SELECT (
     format, functions_digest, functions_version, schema_name, document, serial, unwatched, preexisting,
-    included_since, threads_included_since, edited_at
+    included_since, threads_included_since, edited_at, sweeps_threads, ttl, from_last_write, prunes,
+    rule_set, shortest_ttl, reads_metadata
 ) ON {{policy}} TO PUBLIC;
-GRANT SELECT ON {{history}}, {{ledger_view}} TO PUBLIC;
+GRANT SELECT ON {{history}}, {{rules}}, {{ledger_view}} TO PUBLIC;
 GRANT SELECT, INSERT ON {{override_requests}} TO PUBLIC;
 
 -- name: mark_installed
 UPDATE {{policy}} SET format = {{format}}, functions_version = {{version}}, functions_digest = '{{digest}}';
 
 -- name: write_thread_settings
-WITH replaced AS (
+-- Puts the settings $3 to $6 in force, and if $2 says that they are new, in the history as of $1.
+WITH new AS MATERIALIZED (
+    SELECT make_interval(secs => $3::float8 * 60) AS ttl,
+        CASE WHEN NOT $2 THEN rule_set WHEN $6::text <> '[]' THEN serial + 1 END AS rule_set
+    FROM {{policy}}
+), given AS MATERIALIZED (
+    SELECT * FROM {{parse_rules}}($6::text::jsonb)
+), replaced AS (
     UPDATE {{history}} SET replaced_at = $1 WHERE replaced_at IS NULL AND $2
 ), added AS (
-    INSERT INTO {{history}} SELECT $1, make_interval(secs => $3::float8 * 60), $4, $5 WHERE $2
+    INSERT INTO {{history}} SELECT $1, ttl, $4, $5, NULL, rule_set FROM new WHERE $2
+), added_rules AS (
+    INSERT INTO {{rules}} SELECT new.rule_set, given.* FROM new, given WHERE $2
 )
 UPDATE {{policy}} SET
-    ttl = make_interval(secs => $3::float8 * 60), from_last_write = $4, prunes = $5,
-    sweeps_threads = $6, threads_included_since = $7, edited_at = $8, preexisting = $9,
+    ttl = new.ttl, from_last_write = $4, prunes = $5,
+    sweeps_threads = $7, threads_included_since = $8, edited_at = $9, preexisting = $10,
+    rule_set = new.rule_set,
+    shortest_ttl = least(new.ttl, (SELECT min(ttl) FROM given)),
+    reads_metadata = new.rule_set IS NOT NULL OR reads_metadata AND $8::timestamptz IS NOT NULL,
+    rule_keys = $11,
     -- Deadlines may have come forward. If this apply is cut short, the next sweep scans in its place.
     tables_version = NULL
+FROM new
+
+-- name: write_history_settings
+UPDATE {{policy}} SET keep_last = $1, keep_for = new.keep_for, trims_since = clock_timestamp()
+FROM make_interval(secs => $2::float8 * 60) AS new (keep_for)
+WHERE ({{policy}}.keep_last, {{policy}}.keep_for) IS DISTINCT FROM ($1::integer, new.keep_for)
 
 -- name: write_policy
 -- Puts the policy $1 in force, with its store settings $2 to $6.
@@ -200,7 +220,8 @@ UPDATE {{policy}} p SET
     backfill_pending = p.backfill_pending OR $5 AND $6 AND p.included_since IS NULL
 
 -- name: has_had_ttl
-SELECT EXISTS (SELECT FROM {{history}} WHERE ttl IS NOT NULL)
+-- In any format.
+SELECT EXISTS (SELECT FROM {{history}} h WHERE ttl IS NOT NULL OR to_jsonb(h) ->> 'rule_set' IS NOT NULL)
 
 -- name: drop_policy
 -- Without a digest, the next apply makes the functions again if this removal is cut short.

@@ -47,20 +47,30 @@ FROM page, {{update_ledger}}(ids) AS checked WHERE only_row
 RETURNING size, size < $1 AS finished, unwatched, checked.added, checked.busy
 
 -- name: finish_scan
--- Counts the threads that the policy does not reach, or reaches late.
+-- Counts the threads that the policy does not reach or reaches late, and checks the keys of the rules.
 UPDATE {{policy}} p SET
     unwatched = false, preexisting = false,
     (existing_threads, undated_threads, undated_example, longer_ttl_threads, grace_threads) = (
         SELECT
-            count(*) FILTER (WHERE (t.ttl IS NULL OR t.started_at = 'infinity')
-                AND (p.threads_included_since IS NULL OR p.ttl IS NULL)),
+            count(*) FILTER (WHERE (t.ttl IS NULL AND t.first_rule IS NULL OR t.started_at = 'infinity')
+                AND (p.threads_included_since IS NULL OR p.shortest_ttl IS NULL)),
             count(*) FILTER (WHERE t.started_at = 'infinity'),
             min(t.thread_id) FILTER (WHERE t.started_at = 'infinity'),
             count(*) FILTER (WHERE d.delayed_by = 'earlier TTL'),
             count(*) FILTER (WHERE d.delayed_by = 'grace period')
         FROM {{ledger}} t, LATERAL {{deadline}}(t, p) AS d
         WHERE t.state IN ('live', 'pruned') AND t.override_set_at IS NULL
-    )
+    ),
+    unseen_keys = CASE WHEN rule_keys = '{}' THEN rule_keys ELSE ARRAY(
+        SELECT key FROM (
+            SELECT array_agg(thread_id) AS ids, array_agg(remembered) AS lost FROM (
+                SELECT thread_id, remembered FROM {{ledger}}
+                WHERE state IN ('live', 'pruned') AND isfinite(started_at)
+                    AND started_at > (SELECT max(since) FROM {{history}})
+                ORDER BY started_at DESC LIMIT {{new_threads}}
+            ) AS newest
+        ) AS new, {{unseen_keys}}(new.ids, new.lost, p.rule_keys)
+    ) END
 WHERE only_row
 
 -- name: writers
@@ -75,6 +85,9 @@ SELECT count(*) FROM (SELECT FROM {{ledger}} WHERE thread_id = ANY ($1) FOR UPDA
 -- name: thread_exists
 SELECT EXISTS (SELECT FROM {{schema}}.checkpoints
     WHERE thread_id = $1 AND checkpoint_id NOT LIKE {{placeholder_ids}})
+
+-- name: remove_override
+INSERT INTO {{override_requests}} (thread_id, removes) VALUES ($1, true)
 
 -- name: postpone
 -- Takes the threads $1 out of this sweep's range. They stay due, behind those that waited less.

@@ -1,0 +1,134 @@
+CREATE OR REPLACE FUNCTION {{trim_threads}}(ids text[], pruning boolean, OUT shortened integer)
+LANGUAGE plpgsql SET enable_bitmapscan = on {{by_primary_key}} AS $$
+-- Only what a deleted checkpoint names goes, since a blob or a write may be waiting for its checkpoint.
+-- Sets of rows are matched by grouping, since the planner can make a join quadratic on a huge thread.
+DECLARE
+    p {{policy}} := (SELECT p FROM {{policy}} p WHERE only_row);
+    keep_lasts integer[];
+    keep_fors interval[];
+    problem text;
+BEGIN
+    -- An edit that keeps less reaches a thread with its next write.
+    SELECT array_agg(thread_id),
+        array_agg(CASE WHEN pruning THEN 1 ELSE greatest(t.keep_last, p.keep_last) END),
+        array_agg(CASE WHEN pruning THEN '0' ELSE greatest(t.keep_for, p.keep_for) END)
+    INTO ids, keep_lasts, keep_fors FROM {{ledger}} t WHERE thread_id = ANY (ids);
+
+    WITH kept AS MATERIALIZED (
+        SELECT k.*, c.* FROM {{needed_checkpoints}}(ids, keep_lasts, keep_fors, pruning) AS k, LATERAL (
+            SELECT parent_checkpoint_id AS parent_id, checkpoint -> 'channel_versions' AS versions,
+                (checkpoint ->> 'v')::integer AS format,
+                (SELECT ts FROM {{checkpoint_time}}(checkpoint) WHERE NOT pruning) AS saved_at
+            FROM {{schema}}.checkpoints WHERE ctid = k.location OFFSET 0
+        ) AS c
+    ), removed AS (
+        DELETE FROM {{schema}}.checkpoints
+        WHERE thread_id = ANY (ids) AND ctid NOT IN (SELECT unnest(ARRAY(SELECT location FROM kept)))
+        RETURNING thread_id, checkpoint_ns, checkpoint_id, checkpoint -> 'channel_versions' AS versions
+    ), finished_calls AS NOT MATERIALIZED (
+        SELECT unnest(ARRAY(
+            SELECT (thread_id, checkpoint_ns)::text FROM removed WHERE checkpoint_ns <> ''
+            EXCEPT SELECT (thread_id, checkpoint_ns)::text FROM kept WHERE checkpoint_ns <> ''
+        ))
+    ), blobs AS (
+        DELETE FROM {{schema}}.checkpoint_blobs WHERE ctid = ANY (ARRAY(
+            SELECT max(location) FROM (
+                SELECT thread_id, checkpoint_ns, channel, version, ctid, NULL::boolean
+                FROM {{schema}}.checkpoint_blobs WHERE thread_id = ANY (ids)
+                UNION ALL
+                SELECT thread_id, checkpoint_ns, key, value, NULL, true FROM removed, jsonb_each_text(versions)
+                UNION ALL
+                SELECT thread_id, checkpoint_ns, key, value, NULL, false FROM kept, jsonb_each_text(versions)
+            ) AS named (thread_id, checkpoint_ns, channel, version, location, freed)
+            GROUP BY thread_id, checkpoint_ns, channel, version
+            HAVING bool_and(freed)
+                OR checkpoint_ns <> '' AND (thread_id, checkpoint_ns)::text IN (TABLE finished_calls)
+        ))
+    ), writes AS (
+        DELETE FROM {{schema}}.checkpoint_writes WHERE ctid = ANY (ARRAY(
+            SELECT unnest(array_agg(location)) FROM (
+                SELECT thread_id, checkpoint_ns, checkpoint_id, ctid, NULL::boolean
+                FROM {{schema}}.checkpoint_writes WHERE thread_id = ANY (ids)
+                UNION ALL SELECT thread_id, checkpoint_ns, checkpoint_id, NULL, true FROM removed
+                UNION ALL SELECT thread_id, checkpoint_ns, checkpoint_id, NULL, false FROM kept
+            ) AS named (thread_id, checkpoint_ns, checkpoint_id, location, freed)
+            GROUP BY thread_id, checkpoint_ns, checkpoint_id
+            HAVING coalesce(bool_and(freed),
+                checkpoint_ns <> '' AND (thread_id, checkpoint_ns)::text IN (TABLE finished_calls)
+                -- Writes are saved in the background, and these came after their checkpoint was trimmed.
+                OR NOT pruning AND hashtext(checkpoint_id)
+                    = ANY ((SELECT removed_ids FROM {{ledger}} t WHERE t.thread_id = named.thread_id)::integer[]))
+        ))
+    ), relinked AS (
+        -- Closes the gaps between the kept checkpoints. After a prune, the oldest gets a zero count for
+        -- each DeltaChannel that it lacks, so that the next prune still knows of the channel.
+        UPDATE {{schema}}.checkpoints c SET
+            parent_checkpoint_id = k.kept_parent_id,
+            metadata = CASE WHEN needs_counts THEN jsonb_set(
+                c.metadata, '{counters_since_delta_snapshot}',
+                (SELECT jsonb_object_agg(name, '[0, 0]'::jsonb) FROM unnest(k.delta_channels) AS name)
+                    || coalesce(c.metadata -> 'counters_since_delta_snapshot', '{}')
+            ) ELSE c.metadata END
+        FROM (
+            SELECT *, pruning AND kept_parent_id IS NULL AND delta_channels <> '{}' AS needs_counts FROM kept
+        ) AS k
+        WHERE c.ctid = k.location AND (k.parent_id IS DISTINCT FROM k.kept_parent_id OR needs_counts)
+        RETURNING c.thread_id, c.checkpoint_id
+    ), changes AS (
+        SELECT thread_id, count(*) FILTER (WHERE fate = 'removed') AS count,
+            array_agg(hashtext(id) ORDER BY id COLLATE "C" DESC) FILTER (WHERE fate = 'removed') AS removed_ids,
+            array_agg(hashtext(id)) FILTER (WHERE fate = 'relinked') AS relinked_ids,
+            array_agg(id) FILTER (WHERE fate = 'kept') AS kept_ids,
+            array_agg(saved_at) FILTER (WHERE fate = 'kept') AS kept_times
+        FROM (
+            SELECT thread_id, checkpoint_id, 'removed', NULL::timestamptz FROM removed
+            UNION ALL SELECT thread_id, checkpoint_id, 'relinked', NULL FROM relinked
+            UNION ALL SELECT thread_id, checkpoint_id, 'kept', saved_at FROM kept
+            UNION ALL SELECT unnest(ids), NULL, NULL, NULL
+        ) AS changed (thread_id, id, fate, saved_at)
+        GROUP BY thread_id
+    ), tombstones AS (
+        UPDATE {{ledger}} l SET
+            state = CASE WHEN pruning THEN 'pruned' ELSE l.state END,
+            removed_at = CASE WHEN pruning OR r.count > 0 THEN now() ELSE l.removed_at END,
+            removed_ids = (r.removed_ids || l.removed_ids)[:100],
+            kept_ids = (r.relinked_ids || l.kept_ids)[:100],
+            checkpoint_count = l.checkpoint_count - r.count,
+            -- This statement still sees the checkpoints that it deletes.
+            first_metadata = coalesce(l.first_metadata, (
+                SELECT hashes FROM {{first_checkpoint}}(l.thread_id) AS first, {{metadata_hashes}}(first.metadata)
+            )),
+            remembered = CASE WHEN r.count = 0 THEN l.remembered ELSE (
+                SELECT jsonb_object_agg(key, ARRAY[checkpoint_id, hash::text])
+                FROM {{newest_metadata}}(l.thread_id, l.remembered) WHERE checkpoint_id <> ALL (r.kept_ids)
+            ) END,
+            (trim_at, check_at) = (
+                SELECT next_at, greatest(clock_timestamp(), least(next_at, CASE
+                    WHEN pruning AND NOT l.has_leftovers THEN now() + {{guard_period}}
+                    ELSE (SELECT least(due_at, cleanup_at, now() + {{guard_period}}) FROM {{deadline}}(l, p))
+                END))
+                FROM (
+                    -- When the next checkpoint becomes old enough.
+                    SELECT min(ends_at) FILTER (WHERE ends_at >= now()) AS next_at
+                    FROM unnest(r.kept_times) AS saved_at,
+                        LATERAL (SELECT saved_at + greatest(l.keep_for, p.keep_for)) AS kept (ends_at)
+                    WHERE cardinality(r.kept_ids) > greatest(l.keep_last, p.keep_last)
+                ) AS next
+            )
+        FROM changes r WHERE l.thread_id = r.thread_id
+        RETURNING CASE WHEN pruning THEN r.kept_ids IS NOT NULL ELSE r.count > 0 END AS counts
+    )
+    SELECT (SELECT count(*) FROM tombstones WHERE counts), max(CASE
+        WHEN format > 4 THEN format('its checkpoints are in format %s, and this release knows what format 4 '
+            'and older need; upgrade lgpersist', format)
+        WHEN jsonb_typeof(versions) IS DISTINCT FROM 'object' THEN 'a checkpoint has no channel_versions'
+        WHEN saved_at IS NULL AND NOT pruning AND p.keep_for > '0' THEN 'a checkpoint has no readable time'
+    END) INTO shortened, problem FROM kept;
+    IF problem IS NOT NULL THEN
+        RAISE '%', problem;
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION {{trim_threads}} IS
+    'Removes the old checkpoints of the threads `ids`, whose ledger rows are locked and checked. With '
+    '`pruning` it keeps one, and leaves the same rows as LangGraph''s prune. Returns the number of threads.';
