@@ -202,6 +202,42 @@ spec:
                     nullable: true
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
+                      alsoDelete:
+                        description: Up to 20 tables of the application, whose rows go when their thread
+                          expires or is erased.
+                        type: array
+                        maxItems: 20
+                        nullable: true
+                        items:
+                          description: A table of the application, and its column that holds thread ids.
+                          type: object
+                          required:
+                          - table
+                          - column
+                          x-kubernetes-validations:
+                          - message: LangGraph's tables and the schema langgraph_ttl can't be listed
+                            rule: '!(self.table in [''checkpoints'', ''checkpoint_blobs'', ''checkpoint_writes'',
+                              ''checkpoint_migrations'', ''store'', ''store_vectors'', ''store_migrations'',
+                              ''vector_migrations'']) && !(has(self.schema) && self.schema == ''langgraph_ttl'')'
+                          x-kubernetes-preserve-unknown-fields: true
+                          properties:
+                            table:
+                              description: The table's exact name, with no quotes and no schema.
+                              type: string
+                              pattern: ^[^\x00-\x1f]+$
+                              maxLength: 63
+                            column:
+                              description: The column that holds the thread's id, as text or uuid. It
+                                should have an index.
+                              type: string
+                              pattern: ^[^\x00-\x1f]+$
+                              maxLength: 63
+                            schema:
+                              description: The table's schema. If omitted, that of LangGraph's tables.
+                              type: string
+                              pattern: ^[^\x00-\x1f]+$
+                              maxLength: 63
+                              nullable: true
                       clock:
                         description: 'What the `delete` strategy counts from: the thread''s creation or
                           its last write. Default: `Created`.'

@@ -713,6 +713,47 @@ spec:
                     description: How `checkpointer.ttl` applies to threads.
                     nullable: true
                     properties:
+                      alsoDelete:
+                        description: Up to 20 tables of the application, whose rows
+                          go when their thread expires or is erased.
+                        items:
+                          description: A table of the application, and its column that
+                            holds thread ids.
+                          properties:
+                            column:
+                              description: The column that holds the thread's id, as
+                                text or uuid. It should have an index.
+                              maxLength: 63
+                              pattern: ^[^\x00-\x1f]+$
+                              type: string
+                            schema:
+                              description: The table's schema. If omitted, that of LangGraph's
+                                tables.
+                              maxLength: 63
+                              nullable: true
+                              pattern: ^[^\x00-\x1f]+$
+                              type: string
+                            table:
+                              description: The table's exact name, with no quotes and
+                                no schema.
+                              maxLength: 63
+                              pattern: ^[^\x00-\x1f]+$
+                              type: string
+                          required:
+                          - table
+                          - column
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          x-kubernetes-validations:
+                          - message: LangGraph's tables and the schema langgraph_ttl
+                              can't be listed
+                            rule: '!(self.table in [''checkpoints'', ''checkpoint_blobs'',
+                              ''checkpoint_writes'', ''checkpoint_migrations'', ''store'',
+                              ''store_vectors'', ''store_migrations'', ''vector_migrations''])
+                              && !(has(self.schema) && self.schema == ''langgraph_ttl'')'
+                        maxItems: 20
+                        nullable: true
+                        type: array
                       clock:
                         description: 'What the `delete` strategy counts from: the thread''s
                           creation or its last write. Default: `Created`.'

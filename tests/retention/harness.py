@@ -14,6 +14,7 @@ from langgraph_persistence import retention
 from langgraph_persistence.retention.connection.queries import Queries
 from langgraph_persistence.retention.install.layout import THREAD_TABLES
 from langgraph_persistence.retention.pace import silent
+from langgraph_persistence.spec.erasure import Selectors
 from langgraph_persistence.spec.policy import Policy
 from tests.retention.graphs import chain, delta_state, say, thread
 
@@ -166,6 +167,12 @@ class Retention:
 
     def erase(self, *thread_ids):
         return asyncio.run(retention.delete_threads(self.database, thread_ids))
+
+    def find(self, **selectors):
+        return asyncio.run(retention.find_to_erase(self.database, Selectors(**selectors)))
+
+    def erase_all(self, **selectors):
+        return asyncio.run(retention.erase(self.database, self.find(**selectors)))
 
     def uninstall(self):
         return asyncio.run(retention.uninstall(self.database))

@@ -87,6 +87,17 @@ def test_threads_and_items_expire_and_their_ids_can_be_used_again(client):
     assert (retention.sweep().deleted, retention.sweep("store").deleted) == (2, 2)
 
 
+def test_erasure_takes_threads_and_a_namespace_with_its_vectors(client):
+    app, retention = client.app, client.retention
+    client("turn", "ada-1", "adam")
+    assert retention.erase_all(id_prefixes=["ada-"], store_namespaces=["use", "user.a"]).items == 0
+    assert (app.threads(), app.keys()) == ({"adam"}, {"ada-1", "adam"})
+    assert retention.erase_all(store_namespaces=["user.notes"]).items == 2
+    assert app.keys() == set()
+    if client.env["VECTORS"]:
+        assert app.sql("TABLE store_vectors") == []
+
+
 def test_pruned_thread_carries_on_but_not_from_a_removed_checkpoint(client):
     client.retention.apply(HOUR | {"strategy": "keep_latest"})
     client("turn", "t", "t")

@@ -79,6 +79,23 @@ def test_a_bad_value_is_refused_by_name(api, path, value):
     assert not model_accepts(resource)
 
 
+@pytest.mark.parametrize(
+    "tables",
+    [
+        [{"table": "checkpoints", "column": "thread_id"}],
+        [{"table": "store", "column": "key", "schema": "public"}],
+        [{"table": "ledger", "column": "thread_id", "schema": "langgraph_ttl"}],
+        [{"table": "chats"}],
+        [{"table": "", "column": "id"}],
+        [{"table": f"chats{n}", "column": "id"} for n in range(21)],
+    ],
+)
+def test_tables_that_also_delete_cannot_take_are_refused_by_name(api, tables):
+    resource = manifest(nested("retention.threads.alsoDelete", tables))
+    assert "spec.retention.threads.alsoDelete" in dry_run(api, resource).json()["message"]
+    assert not model_accepts(resource)
+
+
 def test_null_means_omitted_under_server_side_apply(served):
     full = {
         "checkpointer": {"ttl": {"strategy": "keep_latest"}},

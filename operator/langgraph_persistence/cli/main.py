@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from langgraph_persistence.cli import signals
-from langgraph_persistence.cli.commands import cluster, database, thread
+from langgraph_persistence.cli.commands import cluster, database, erase, thread
 
 # Plain help: Rich's would double the time that it takes.
 app = typer.Typer(rich_markup_mode=None, context_settings={"help_option_names": ["--help", "-h"]})
@@ -20,6 +20,7 @@ thread_app = typer.Typer(
 app.command()(database.report)
 app.command()(database.apply)
 app.command()(database.sweep)
+app.command()(erase.erase)
 app.command()(database.uninstall)
 app.command()(database.sql)
 app.command()(cluster.manifest)

@@ -7,7 +7,7 @@ from langgraph_persistence.retention.install import layout, objects, policies
 from langgraph_persistence.retention.install.layout import Layout
 from langgraph_persistence.retention.pace import Budget, Progress, silent
 from langgraph_persistence.retention.store import expiry
-from langgraph_persistence.retention.threads import commands, scan
+from langgraph_persistence.retention.threads import application_tables, commands, scan
 from langgraph_persistence.spec.policy import Policy
 from langgraph_persistence.spec.reports import ApplyReport, Reason
 
@@ -42,6 +42,9 @@ async def apply(
         if rules.store.ttl and tables.store.tables:
             given = await expiry.catch_up(session, tables, serial, Budget(), progress)
             report.items_given_expiry = given
+        # Only a warning: the application may make its tables after its database is ready.
+        if tables.threads.tables:
+            report.warnings += await application_tables.check(session, rules, deleting=False)
         await session.transact(partial(_confirm, session, serial))
         return report
 

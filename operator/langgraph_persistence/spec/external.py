@@ -6,9 +6,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 from pydantic import ConfigDict, Field, StrictBool, model_validator
 
 from langgraph_persistence.spec.base import CamelBlock
-from langgraph_persistence.spec.fields import ObjectName, SecretKey
-
-Identifier = Annotated[str, Field(max_length=63, pattern=r"^[^\x00-\x1f]+$")]
+from langgraph_persistence.spec.fields import Identifier, ObjectName, SecretKey
 
 
 class ConnectionKeys(CamelBlock):

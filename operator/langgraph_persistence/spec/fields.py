@@ -13,6 +13,7 @@ RESOURCE_NAME_PATTERN = "^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$"
 Text = Annotated[str, Field(max_length=317)]
 NamespaceName = Annotated[str, Field(max_length=63, pattern=f"^{_LABEL}$")]
 ObjectName = Annotated[str, Field(max_length=253, pattern=rf"^{_LABEL}(\.{_LABEL})*$")]
+Identifier = Annotated[str, Field(max_length=63, pattern=r"^[^\x00-\x1f]+$")]
 SecretKey = Annotated[str, Field(max_length=253, pattern="^[-._a-zA-Z0-9]+$")]
 Image = Annotated[str, Field(max_length=512, pattern="^[a-zA-Z0-9][-._:/@a-zA-Z0-9]*$")]
 

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, StrictBool
 
+from langgraph_persistence.spec.also_delete import AlsoDelete
 from langgraph_persistence.spec.base import CamelBlock
 from langgraph_persistence.spec.thread_rules import ThreadRules
 from langgraph_persistence.spec.ttl import Age, Checkpointer, Count, Store, ThreadTTL
@@ -21,6 +22,8 @@ class History(CamelBlock):
 
 
 class ThreadRetention(CamelBlock):
+    also_delete: AlsoDelete | None = None
+    """Up to 20 tables of the application, whose rows go when their thread expires or is erased."""
     clock: Clock = "Created"
     """What the `delete` strategy counts from: the thread's creation or its last write."""
     include_existing: StrictBool = False

@@ -84,6 +84,8 @@ class Reason(StrEnum):
     OWNED_BY_ANOTHER = "OwnedByAnother"
     POLICY_SUPERSEDED = "PolicySuperseded"
     POLICY_NOT_INSTALLED = "PolicyNotInstalled"
+    ALSO_DELETE_BLOCKED = "AlsoDeleteBlocked"
+    MISSING_INDEX = "MissingIndex"
     STORE_TOO_OLD = "StoreTooOld"
     ITEMS_WITHOUT_EXPIRY = "ItemsWithoutExpiry"
     THREADS_KEPT = "ThreadsKept"

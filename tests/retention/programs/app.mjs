@@ -40,7 +40,7 @@ for (const name of names) {
   result = await graph
     .invoke(command === "resume" ? new Command({ resume: "yes" }) : { log: ["hi"] }, { configurable: { thread_id: name, ...from } })
     .catch((error) => error.message);
-  await store.put(["user"], name, { text: name });
+  await store.put(["user", "notes"], name, { text: name });
 }
 console.log(JSON.stringify(result));
 await checkpointer.end();

@@ -49,7 +49,7 @@ def run():
         for name in names:
             config = {"configurable": {"thread_id": name, **start}}
             yield builder.compile(saver).invoke(given, config, **run_options)
-            store.put(("user",), name, {"text": name})
+            store.put(("user", "notes"), name, {"text": name})
 
 
 async def run_async():
@@ -63,7 +63,7 @@ async def run_async():
         for name in names:
             config = {"configurable": {"thread_id": name, **start}}
             results.append(await builder.compile(saver).ainvoke(given, config))
-            await store.aput(("user",), name, {"text": name})
+            await store.aput(("user", "notes"), name, {"text": name})
     return results
 
 

@@ -26,6 +26,7 @@ def manifest(
     keep_minutes: options.KeepMinutes = None,
     existing_items: options.ExistingItems = False,
     enforce_default: options.EnforceDefault = False,
+    also_delete: options.AlsoDelete = None,
     dry_run: options.DryRunSweeps = False,
     as_json: options.Json = False,
 ) -> None:
@@ -42,7 +43,7 @@ def manifest(
     if loaded.resource:
         raise result.bad_input(f"{loaded.source} is a resource already; give a langgraph.json")
     rules = arguments.RetentionOptions(
-        clock, existing_threads, keep_last, keep_minutes, existing_items, enforce_default, dry_run
+        clock, existing_threads, keep_last, keep_minutes, existing_items, enforce_default, dry_run, also_delete
     ).added_to(loaded.rules)
     external = {
         "secretRef": {"name": secret, "key": "uri"},

@@ -22,6 +22,7 @@ def report(
     keep_minutes: options.KeepMinutes = None,
     existing_items: options.ExistingItems = False,
     enforce_default: options.EnforceDefault = False,
+    also_delete: options.AlsoDelete = None,
     url: options.Url = None,
     schema: options.Schema = None,
     ca_file: options.CaFile = None,
@@ -41,7 +42,7 @@ def report(
 
     age = None if older_than is None else arguments.parse_minutes("--older-than", older_than)
     given = arguments.RetentionOptions(
-        clock, existing_threads, keep_last, keep_minutes, existing_items, enforce_default
+        clock, existing_threads, keep_last, keep_minutes, existing_items, enforce_default, also_delete=also_delete
     )
     history = None
     if file is None and keep_last is not None:
@@ -83,6 +84,7 @@ def apply(
     keep_minutes: options.KeepMinutes = None,
     existing_items: options.ExistingItems = False,
     enforce_default: options.EnforceDefault = False,
+    also_delete: options.AlsoDelete = None,
     dry_run: options.DryRunSweeps = False,
     take_over: Annotated[
         bool,
@@ -107,7 +109,7 @@ def apply(
     from langgraph_persistence.cli.output import result, summaries
 
     retention_options = arguments.RetentionOptions(
-        clock, existing_threads, keep_last, keep_minutes, existing_items, enforce_default, dry_run
+        clock, existing_threads, keep_last, keep_minutes, existing_items, enforce_default, dry_run, also_delete
     )
     file_policy, schema = arguments.read_policy(file, retention_options, schema)
     if (policy := file_policy or arguments.policy_from_environment()) is None:

@@ -74,6 +74,13 @@ KeepMinutes = Annotated[
     str | None,
     typer.Option(metavar="MINUTES", help="Trim no checkpoint that is younger. 60 by default."),
 ]
+AlsoDelete = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="[SCHEMA.]TABLE.COLUMN",
+        help="Delete this table's rows with their thread; repeatable.",
+    ),
+]
 ExistingItems = Annotated[
     bool,
     typer.Option("--include-existing-items", help="Give stored items with no expiry the TTL."),

@@ -21,10 +21,14 @@ class RetentionOptions(NamedTuple):
     existing_items: bool = False
     enforce_default: bool = False
     dry_run: bool = False
+    also_delete: list[str] | None = None
 
     def added_to(self, rules: Rules) -> Rules:
         values = rules.model_dump(include=set(Rules.model_fields), exclude_unset=True)
+        tables = [_parse_table(each) for each in self.also_delete or ()]
+        listed = [each.model_dump() for each in rules.retention.threads.also_delete or ()]
         for value, (*parents, key) in (
+            (tables and listed + tables, ("threads", "alsoDelete")),
             (self.clock, ("threads", "clock")),
             (self.existing_threads, ("threads", "includeExisting")),
             (_parse_keep_last(self.keep_last), ("threads", "history", "keepLast")),
@@ -40,7 +44,20 @@ class RetentionOptions(NamedTuple):
                 block[key] = value
         if self.keep_minutes and not (self.keep_last or rules.retention.threads.history):
             raise bad_input("--keep-minutes needs a number of checkpoints; give --keep-last too")
-        return Rules.model_validate(values)
+        try:
+            return Rules.model_validate(values)
+        except ValidationError as error:
+            raise bad_input(validation_messages.describe_errors(error, Rules)) from None
+
+
+def _parse_table(given: str) -> dict[str, str]:
+    names = given.split(".")
+    if len(names) not in (2, 3) or not all(names):
+        raise bad_input(
+            f"--also-delete is {validation_messages.format_value(given)}; give TABLE.COLUMN or "
+            "SCHEMA.TABLE.COLUMN, or use a manifest for a name that has a dot"
+        )
+    return dict(zip(("schema", "table", "column")[-len(names) :], names, strict=True))
 
 
 def _parse_keep_last(given: str | None) -> int | None:

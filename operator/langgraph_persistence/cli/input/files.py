@@ -23,7 +23,7 @@ def source_name(file: str) -> str:
 
 def read_documents(file: str) -> list[Any]:
     try:
-        text = _read_text(file)
+        text = read_text(file)
         suffix = Path(file).suffix.lower()
         if suffix == ".json" or (suffix not in (".yaml", ".yml") and text.lstrip()[:1] == "{"):
             documents = [_parse_json(text)]
@@ -40,7 +40,7 @@ def read_documents(file: str) -> list[Any]:
     return documents
 
 
-def _read_text(file: str) -> str:
+def read_text(file: str) -> str:
     try:
         with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as stream:
             data = stream.read(MAX_BYTES + 1)

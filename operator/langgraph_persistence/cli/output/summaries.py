@@ -68,6 +68,8 @@ def describe_policy(rules: Rules) -> Iterator[str]:
     if threads.history:
         scope = "" if threads.include_existing else ", from each thread's next write"
         yield f"History: trimmed to {describe_history(threads.history)}{scope}."
+    if tables := threads.also_delete:
+        yield f"A deleted thread's rows in {', '.join(map(str, tables))} go with it."
     yield f"Store items: {_store_rule(rules)}."
     if rules.retention.dry_run:
         yield "Dry run: sweeps only report what is due."

@@ -10,6 +10,8 @@ from langgraph_persistence.spec.validation_messages import may_hold_password
 
 def printable(text: str) -> str:
     """Escape control characters, so that a thread's name can't control the terminal."""
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 

@@ -25,7 +25,7 @@ VERSION = 1
 A migration drops a function whose signature changes.
 """
 
-SHARED_FUNCTIONS = ("schema_function", "set_thread_ttl", "thread_expires_at")
+SHARED_FUNCTIONS = ("schema_function", "set_thread_ttl", "thread_expires_at", "erase_thread")
 """Those that all schemas of a database share. The body of each says `-- Version {{version}}`."""
 
 _WATCHED_TABLES = ("checkpoints", "checkpoint_writes")

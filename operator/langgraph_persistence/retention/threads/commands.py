@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from itertools import islice
 from typing import Literal
 
@@ -10,7 +11,8 @@ import asyncpg
 from langgraph_persistence.retention.connection.session import Database, Session
 from langgraph_persistence.retention.install import layout, objects, policies
 from langgraph_persistence.retention.install.layout import Found
-from langgraph_persistence.retention.threads import scan
+from langgraph_persistence.retention.pace import Pace, Progress, silent
+from langgraph_persistence.retention.threads import application_tables, scan
 from langgraph_persistence.spec.errors import ProblemError
 from langgraph_persistence.spec.reports import Reason
 from langgraph_persistence.spec.ttl import Strategy
@@ -30,7 +32,7 @@ async def set_thread_ttl(
     """
 
     async def override() -> tuple[datetime | None, bool]:
-        await _require_tables(session, "SELECT", "DELETE")
+        await require_tables(session, "SELECT", "DELETE")
         found = await objects.read(session)
         policies.to_sweep_under(found.policy if found else None, None, session.schema)
         if minutes == "default":
@@ -47,7 +49,9 @@ async def set_thread_ttl(
             raise ProblemError(Reason.INVALID_INPUT, str(error)) from None
 
 
-async def delete_threads(database: Database, thread_ids: Sequence[str]) -> list[str]:
+async def delete_threads(
+    database: Database, thread_ids: Sequence[str], progress: Progress = silent
+) -> list[str]:
     """Erases threads now, and returns the ids that had rows.
 
     It installs our triggers if they are missing: they stop a running graph from saving half a
@@ -55,17 +59,22 @@ async def delete_threads(database: Database, thread_ids: Sequence[str]) -> list[
     """
 
     async def install() -> Found:
-        await objects.install(session, await _require_tables(session, *scan.PRIVILEGES))
-        return await _require_tables(session)
+        await objects.install(session, await require_tables(session, *scan.PRIVILEGES))
+        return await require_tables(session)
 
     async with database.session() as session:
         tables = await session.transact(install)
+        installed = await session.transact(partial(objects.read, session))
+        if installed and installed.policy:
+            await application_tables.check(session, installed.policy.rules, deleting=True)
         await objects.create_triggers(session, tables)
         await forget_erased(session, tables)
         erased: list[str] = []
-        remaining = iter(dict.fromkeys(thread_ids))
-        while batch := list(islice(remaining, 100)):
-            erased += await _erase(session, batch)
+        pace, remaining = Pace(most=1000), iter(thread_ids)
+        while batch := list(dict.fromkeys(islice(remaining, pace.size))):
+            with pace.batch(session.round_trip):
+                erased += await _erase(session, batch)
+            progress("Erasing threads", len(erased))
         return erased
 
 
@@ -75,19 +84,21 @@ async def _erase(session: Session, ids: list[str]) -> list[str]:
         _, added = await session.call("update_ledger", ids)
         return added > 0 and not (await session.row("install.read_policy"))["sweeps_threads"]
 
-    async def delete() -> list[str] | None:
+    async def delete() -> set[str] | None:
         if await session.value("threads.lock_threads", ids) < len(ids):
             return None
         await session.call("update_ledger", ids)
-        return (await session.call("delete_threads", ids, None, True))["deleted"] or []
+        deleted, _ = await session.call("delete_threads", ids, None, True)
+        await session.call("delete_application_rows", ids)
+        return set(deleted or ())
 
     # The ledger rows are committed first, so that each later write waits for their locks. A sweep
     # may drop that of an id with no thread in between.
     while True:
         if await session.transact(add_rows):
             await scan.wait_for_writers(session)
-        if (deleted := await session.transact(delete, *_DELETING)) is not None:
-            return deleted
+        if (deleted := await session.transact(delete, "erase.durable", *_DELETING)) is not None:
+            return [each for each in ids if each in deleted]
 
 
 async def forget_erased(session: Session, tables: Found) -> None:
@@ -107,7 +118,7 @@ async def forget_erased(session: Session, tables: Found) -> None:
             pass
 
 
-async def _require_tables(session: Session, *privileges: str) -> Found:
+async def require_tables(session: Session, *privileges: str) -> Found:
     found = (await layout.inspect(session)).threads
     found.require(*privileges)
     if not found.tables:

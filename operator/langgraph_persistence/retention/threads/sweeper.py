@@ -13,7 +13,7 @@ from langgraph_persistence.retention.connection.session import Session
 from langgraph_persistence.retention.install.layout import THREAD_TABLES
 from langgraph_persistence.retention.pace import Pace
 from langgraph_persistence.retention.report import inventory
-from langgraph_persistence.retention.threads import scan
+from langgraph_persistence.retention.threads import application_tables, scan
 from langgraph_persistence.spec.reports import Reason, Stop
 
 _ACTIONS = "delete", "prune", "trim", "clean_up"
@@ -46,6 +46,9 @@ class ThreadSweeper(Sweeper):
         found.require(*scan.PRIVILEGES)
         if not found.tables:
             return Stop.NO_TABLES
+        self.report.warnings += await application_tables.check(
+            self.session, self.rules, deleting=not self.report.dry_run
+        )
         self.limit = ttl.sweep_limit or self.limit
         if not self.report.dry_run:
             await scan.scan_slice(self.session, found, self.budget, self.progress, self.report)
@@ -110,12 +113,14 @@ class ThreadSweeper(Sweeper):
         batch = _Batch()
         if ids := claimed["to_delete"]:
             try:
-                [deleted] = await session.call(
+                deleted, ended = await session.call(
                     "delete_threads", ids, claimed["interrupted"], checked
                 )
             except asyncpg.SerializationError:
                 self._check_all = True
                 raise
+            if ended and self.rules.retention.threads.also_delete:
+                await session.call("delete_application_rows", ended)
             batch.deleted = len(deleted or [])
         if ids := claimed["to_prune"]:
             [batch.pruned] = await session.call("trim_threads", ids, True)

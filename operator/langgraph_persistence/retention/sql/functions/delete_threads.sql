@@ -1,5 +1,5 @@
 CREATE OR REPLACE FUNCTION {{delete_threads}}(
-    ids text[], interrupted_ids text[], checked boolean, OUT deleted text[]
+    ids text[], interrupted_ids text[], checked boolean, OUT deleted text[], OUT ended text[]
 ) LANGUAGE plpgsql
 -- A bitmap scan reads each page once, and ahead of need.
 SET enable_bitmapscan = on SET enable_indexscan = off AS $$
@@ -52,12 +52,12 @@ BEGIN
             first_ts = NULL, has_leftovers = false, override_set_at = NULL, override_ttl = NULL,
             remembered = NULL, first_rule = NULL, first_metadata = NULL, metadata = NULL, trim_at = NULL
         FROM removed r WHERE l.thread_id = r.thread_id
-        RETURNING l.thread_id, had_rows, count <> l.checkpoint_count AS miscount,
+        RETURNING l.thread_id, had_rows, root_id, count <> l.checkpoint_count AS miscount,
             last_id > l.last_checkpoint_id AS newer
     )
     SELECT array_agg(thread_id) FILTER (WHERE had_rows), array_agg(thread_id) FILTER (WHERE miscount),
-        bool_or(newer)
-    INTO deleted, miscounted, has_newer FROM tombstones;
+        bool_or(newer), array_agg(thread_id) FILTER (WHERE root_id IS NOT NULL)
+    INTO deleted, miscounted, has_newer, ended FROM tombstones;
 
     -- The rows decide: what went must be what the ledger knew. The caller checks them and tries again.
     IF has_newer OR miscounted IS NOT NULL AND NOT checked THEN
@@ -80,4 +80,5 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION {{delete_threads}} IS
-    'Deletes the threads `ids`, whose ledger rows are locked. Returns those that had rows.';
+    'Deletes the threads `ids`, whose ledger rows are locked. Returns those that had rows, '
+    'and those that were more than leftovers or a placeholder.';

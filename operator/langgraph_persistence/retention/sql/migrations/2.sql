@@ -118,6 +118,10 @@ SELECT '' AS thread_id, 0::float8 AS minutes, '' AS strategy, false AS removes,
     0::bigint AS deletable, now() AS due_at
 WHERE false;
 
+CREATE VIEW {{erase_requests}} AS SELECT '' AS thread_id, 0::bigint AS deletable, false AS had_rows WHERE false;
+COMMENT ON VIEW {{erase_requests}} IS
+    'Holds nothing. An INSERT is checked with the caller''s rights, and then erases a thread.';
+
 COMMENT ON VIEW {{ledger_view}} IS 'The ledger rows of the threads that the caller may read.';
 COMMENT ON VIEW {{override_requests}} IS
     'Holds nothing. An INSERT is checked with the caller''s rights, and then sets an override.';

@@ -73,10 +73,12 @@ WHERE d.datname = current_database() AND pg_has_role(r.oid, 'USAGE')
             OR pg_has_role(r.oid, c.relowner, 'USAGE') AND NOT c.relforcerowsecurity))
 
 -- name: our_objects
--- What this schema has in langgraph_ttl, in an order in which it can be dropped.
-SELECT 'FUNCTION' AS kind, oid::regprocedure::text AS name,
+-- What this schema has in langgraph_ttl, in an order in which it can be dropped. A trigger that has
+-- our rights goes before the one that checks the caller's.
+(SELECT 'FUNCTION' AS kind, oid::regprocedure::text AS name,
     prorettype = 'trigger'::regtype AS is_trigger FROM pg_proc
 WHERE pronamespace = to_regnamespace('langgraph_ttl') AND right(proname, 16) = {{suffix}}
+ORDER BY prosecdef DESC)
 UNION ALL
 (SELECT CASE relkind WHEN 'v' THEN 'VIEW' ELSE 'TABLE' END, oid::regclass::text, false FROM pg_class
 WHERE relnamespace = to_regnamespace('langgraph_ttl') AND right(relname, 16) = {{suffix}}
@@ -170,7 +172,7 @@ GRANT SELECT (
     rule_set, shortest_ttl, reads_metadata
 ) ON {{policy}} TO PUBLIC;
 GRANT SELECT ON {{history}}, {{rules}}, {{ledger_view}} TO PUBLIC;
-GRANT SELECT, INSERT ON {{override_requests}} TO PUBLIC;
+GRANT SELECT, INSERT ON {{override_requests}}, {{erase_requests}} TO PUBLIC;
 
 -- name: mark_installed
 UPDATE {{policy}} SET format = {{format}}, functions_version = {{version}}, functions_digest = '{{digest}}';
