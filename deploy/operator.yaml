@@ -681,7 +681,7 @@ spec:
                 - message: set managed or external, not both
                   rule: '!(has(self.managed) && has(self.external))'
               retention:
-                description: What `langgraph.json` has no words for.
+                description: Retention settings beyond those of `langgraph.json`.
                 nullable: true
                 properties:
                   dryRun:
@@ -710,7 +710,8 @@ spec:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   threads:
-                    description: How `checkpointer.ttl` applies to threads.
+                    description: Which threads expire when, and how much of their history
+                      is kept.
                     nullable: true
                     properties:
                       alsoDelete:
@@ -760,12 +761,112 @@ spec:
                         nullable: true
                         pattern: ^(Created|LastActivity)$
                         type: string
+                      history:
+                        description: Trims the old checkpoints of threads, also of those
+                          in use. If omitted, all are kept.
+                        nullable: true
+                        properties:
+                          keepLast:
+                            description: How many of a thread's newest checkpoints stay,
+                              whatever their age.
+                            exclusiveMinimum: true
+                            maximum: 2147483647
+                            minimum: 0
+                            pattern: a whole number, with no quotes
+                            type: integer
+                          keepMinutes:
+                            description: 'How long any checkpoint stays, in minutes.
+                              Default: `60`.'
+                            maximum: 525600000
+                            minimum: 0
+                            not:
+                              maxLength: 0
+                              maximum: 0
+                              minLength: 1
+                              minimum: 1
+                            nullable: true
+                            pattern: a number of minutes, with no unit and no quotes
+                              (30 days = 43200)
+                            x-kubernetes-preserve-unknown-fields: true
+                        required:
+                        - keepLast
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                       includeExisting:
                         description: 'Whether threads that began before this policy
                           follow it too. This can delete them at once. Default: `false`.'
                         nullable: true
                         pattern: true or false, with no quotes
                         type: boolean
+                      rules:
+                        description: TTLs in place of `default_ttl`. The first rule
+                          that matches a thread counts. At most 100.
+                        items:
+                          properties:
+                            match:
+                              description: The threads that it is for. All parts must
+                                hold.
+                              minProperties: 1
+                              properties:
+                                idPrefix:
+                                  description: The thread id starts with this text.
+                                  maxLength: 256
+                                  minLength: 1
+                                  nullable: true
+                                  type: string
+                                interrupted:
+                                  description: The thread's latest checkpoint waits
+                                    at `interrupt()`. Only `true` can be given.
+                                  nullable: true
+                                  pattern: true or false, with no quotes
+                                  type: boolean
+                                metadata:
+                                  additionalProperties:
+                                    nullable: true
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  description: For each key, the thread's newest value
+                                    is the given one or in the given list, as text.
+                                  maxProperties: 10
+                                  minProperties: 1
+                                  nullable: true
+                                  type: object
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              x-kubernetes-validations:
+                              - message: give true, or leave interrupted out
+                                rule: '!has(self.interrupted) || self.interrupted'
+                            name:
+                              description: What reports call the rule.
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                            ttlMinutes:
+                              description: Their lifetime in minutes. If omitted, they
+                                never expire.
+                              exclusiveMinimum: true
+                              maximum: 525600000
+                              minimum: 0
+                              not:
+                                maxLength: 0
+                                maximum: 0
+                                minLength: 1
+                                minimum: 1
+                              nullable: true
+                              pattern: a number of minutes, with no unit and no quotes
+                                (30 days = 43200)
+                              x-kubernetes-preserve-unknown-fields: true
+                          required:
+                          - name
+                          - match
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 100
+                        nullable: true
+                        type: array
+                        x-kubernetes-validations:
+                        - message: two rules have the same name; give each a name of
+                            its own
+                          rule: self.all(a, self.exists_one(b, a.name == b.name))
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                 type: object
@@ -1356,6 +1457,9 @@ spec:
                         description: Why it ended. Absent after a failure, or if the
                           pod was gone before its report was read.
                         type: string
+                      trimmed:
+                        description: Threads whose history was shortened.
+                        type: integer
                     required:
                     - job
                     - finishedAt
@@ -1393,6 +1497,9 @@ spec:
                     type: string
                   storedBytes:
                     description: Disk space of the swept tables and their indexes.
+                    type: integer
+                  trimmedTotal:
+                    description: Times that a recorded sweep shortened a thread's history.
                     type: integer
                   warnings:
                     description: What needs attention, from the latest sweep or installation.
@@ -1468,6 +1575,9 @@ spec:
                         description: Why it ended. Absent after a failure, or if the
                           pod was gone before its report was read.
                         type: string
+                      trimmed:
+                        description: Threads whose history was shortened.
+                        type: integer
                     required:
                     - job
                     - finishedAt
@@ -1505,6 +1615,9 @@ spec:
                     type: string
                   storedBytes:
                     description: Disk space of the swept tables and their indexes.
+                    type: integer
+                  trimmedTotal:
+                    description: Times that a recorded sweep shortened a thread's history.
                     type: integer
                   warnings:
                     description: What needs attention, from the latest sweep or installation.

@@ -191,13 +191,13 @@ spec:
                         nullable: true
                         pattern: true or false, with no quotes
               retention:
-                description: What `langgraph.json` has no words for.
+                description: Retention settings beyond those of `langgraph.json`.
                 type: object
                 nullable: true
                 x-kubernetes-preserve-unknown-fields: true
                 properties:
                   threads:
-                    description: How `checkpointer.ttl` applies to threads.
+                    description: Which threads expire when, and how much of their history is kept.
                     type: object
                     nullable: true
                     x-kubernetes-preserve-unknown-fields: true
@@ -250,6 +250,100 @@ spec:
                         type: boolean
                         nullable: true
                         pattern: true or false, with no quotes
+                      history:
+                        description: Trims the old checkpoints of threads, also of those in use. If omitted,
+                          all are kept.
+                        type: object
+                        required:
+                        - keepLast
+                        nullable: true
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          keepLast:
+                            description: How many of a thread's newest checkpoints stay, whatever their
+                              age.
+                            type: integer
+                            maximum: 2147483647
+                            minimum: 0
+                            exclusiveMinimum: true
+                            pattern: a whole number, with no quotes
+                          keepMinutes:
+                            description: 'How long any checkpoint stays, in minutes. Default: `60`.'
+                            minimum: 0
+                            maximum: 525600000
+                            nullable: true
+                            pattern: a number of minutes, with no unit and no quotes (30 days = 43200)
+                            x-kubernetes-preserve-unknown-fields: true
+                            not:
+                              minimum: 1
+                              maximum: 0
+                              minLength: 1
+                              maxLength: 0
+                      rules:
+                        description: TTLs in place of `default_ttl`. The first rule that matches a thread
+                          counts. At most 100.
+                        type: array
+                        maxItems: 100
+                        x-kubernetes-validations:
+                        - message: two rules have the same name; give each a name of its own
+                          rule: self.all(a, self.exists_one(b, a.name == b.name))
+                        nullable: true
+                        items:
+                          type: object
+                          required:
+                          - name
+                          - match
+                          x-kubernetes-preserve-unknown-fields: true
+                          properties:
+                            name:
+                              description: What reports call the rule.
+                              type: string
+                              minLength: 1
+                              maxLength: 63
+                            match:
+                              description: The threads that it is for. All parts must hold.
+                              type: object
+                              minProperties: 1
+                              x-kubernetes-validations:
+                              - message: give true, or leave interrupted out
+                                rule: '!has(self.interrupted) || self.interrupted'
+                              x-kubernetes-preserve-unknown-fields: true
+                              properties:
+                                idPrefix:
+                                  description: The thread id starts with this text.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 256
+                                  nullable: true
+                                metadata:
+                                  description: For each key, the thread's newest value is the given one
+                                    or in the given list, as text.
+                                  type: object
+                                  minProperties: 1
+                                  maxProperties: 10
+                                  nullable: true
+                                  additionalProperties:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
+                                interrupted:
+                                  description: The thread's latest checkpoint waits at `interrupt()`.
+                                    Only `true` can be given.
+                                  type: boolean
+                                  nullable: true
+                                  pattern: true or false, with no quotes
+                            ttlMinutes:
+                              description: Their lifetime in minutes. If omitted, they never expire.
+                              maximum: 525600000
+                              minimum: 0
+                              exclusiveMinimum: true
+                              nullable: true
+                              pattern: a number of minutes, with no unit and no quotes (30 days = 43200)
+                              x-kubernetes-preserve-unknown-fields: true
+                              not:
+                                minimum: 1
+                                maximum: 0
+                                minLength: 1
+                                maxLength: 0
                   store:
                     description: How `store.ttl` applies to items that their application gave no expiry.
                     type: object
@@ -1297,6 +1391,9 @@ spec:
                       pruned:
                         description: Threads cut down to their latest state.
                         type: integer
+                      trimmed:
+                        description: Threads whose history was shortened.
+                        type: integer
                       failed:
                         description: Due threads that could not be handled, and were kept.
                         type: integer
@@ -1309,6 +1406,9 @@ spec:
                     type: integer
                   prunedTotal:
                     description: Threads pruned by all recorded sweeps.
+                    type: integer
+                  trimmedTotal:
+                    description: Times that a recorded sweep shortened a thread's history.
                     type: integer
                   backlog:
                     description: What was due and is still there. In a dry run, what would go.
@@ -1401,6 +1501,9 @@ spec:
                       pruned:
                         description: Threads cut down to their latest state.
                         type: integer
+                      trimmed:
+                        description: Threads whose history was shortened.
+                        type: integer
                       failed:
                         description: Due threads that could not be handled, and were kept.
                         type: integer
@@ -1413,6 +1516,9 @@ spec:
                     type: integer
                   prunedTotal:
                     description: Threads pruned by all recorded sweeps.
+                    type: integer
+                  trimmedTotal:
+                    description: Times that a recorded sweep shortened a thread's history.
                     type: integer
                   backlog:
                     description: What was due and is still there. In a dry run, what would go.

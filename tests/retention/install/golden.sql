@@ -64,6 +64,21 @@ GRANT EXECUTE ON FUNCTION langgraph_ttl.thread_expires_at TO PUBLIC;
 COMMENT ON FUNCTION langgraph_ttl.thread_expires_at IS
     'When a thread is due, or NULL if it does not expire or does not exist.';
 
+CREATE OR REPLACE FUNCTION langgraph_ttl.erase_thread(thread_id text, schema text DEFAULT NULL)
+RETURNS boolean LANGUAGE plpgsql AS $$
+-- Version 1.
+DECLARE
+    had_rows boolean;
+BEGIN
+    EXECUTE format('SELECT %s($1)', langgraph_ttl.schema_function('erase', schema))
+    INTO had_rows USING thread_id;
+    RETURN had_rows;
+END
+$$;
+GRANT EXECUTE ON FUNCTION langgraph_ttl.erase_thread TO PUBLIC;
+COMMENT ON FUNCTION langgraph_ttl.erase_thread IS
+    'Erases a thread and its alsoDelete rows, in the caller''s transaction. True if the thread had rows.';
+
 -- LangGraph's tables may not be there yet, and one function may call another that comes later.
 SET LOCAL check_function_bodies = off;
 
@@ -279,6 +294,10 @@ SELECT '' AS thread_id, 0::float8 AS minutes, '' AS strategy, false AS removes,
     0::bigint AS deletable, now() AS due_at
 WHERE false;
 
+CREATE VIEW langgraph_ttl.erase_requests_efa1f375d76194fa AS SELECT '' AS thread_id, 0::bigint AS deletable, false AS had_rows WHERE false;
+COMMENT ON VIEW langgraph_ttl.erase_requests_efa1f375d76194fa IS
+    'Holds nothing. An INSERT is checked with the caller''s rights, and then erases a thread.';
+
 COMMENT ON VIEW langgraph_ttl.ledger_view_efa1f375d76194fa IS 'The ledger rows of the threads that the caller may read.';
 COMMENT ON VIEW langgraph_ttl.override_requests_efa1f375d76194fa IS
     'Holds nothing. An INSERT is checked with the caller''s rights, and then sets an override.';
@@ -368,23 +387,67 @@ $$;
 COMMENT ON FUNCTION langgraph_ttl.add_thread_efa1f375d76194fa IS
     'Makes the ledger row for the thread of the checkpoint `new`. True if the thread begins with it.';
 
-CREATE OR REPLACE FUNCTION langgraph_ttl.check_override_efa1f375d76194fa() RETURNS trigger
+CREATE OR REPLACE FUNCTION langgraph_ttl.application_tables_efa1f375d76194fa() RETURNS TABLE (
+    table_name text, column_name text, is_uuid boolean, indexed boolean, row_security boolean, problem text
+) LANGUAGE sql STABLE AS $$
+SELECT
+    quoted.table_name, quoted.column_name, base.type = 'uuid'::regtype,
+    EXISTS (
+        SELECT FROM pg_index i WHERE i.indrelid = c.oid AND i.indkey[0] = a.attnum AND i.indisvalid
+            AND (i.indpred IS NULL OR pg_get_expr(i.indpred, c.oid) = format('(%I IS NOT NULL)', wanted.field))
+    ),
+    row_security_active(c.oid),
+    CASE
+        WHEN c.oid IS NULL THEN format(
+            'there is no table %s; check its spelling and case, and give its schema apart', quoted.table_name)
+        WHEN c.relkind NOT IN ('r', 'p') THEN format('%s is not a table', quoted.table_name)
+        WHEN a.attnum IS NULL THEN format('%s has no column %s', quoted.table_name, quoted.column_name)
+        WHEN base.type NOT IN ('text'::regtype, 'varchar'::regtype, 'uuid'::regtype) THEN format(
+            'the column %s of %s is %s, and must be text, varchar or uuid',
+            quoted.column_name, quoted.table_name, a.atttypid::regtype)
+        WHEN NOT has_schema_privilege(n.oid, 'USAGE') THEN format(
+            'the role lacks a privilege; have this run: GRANT USAGE ON SCHEMA %I TO %I;', n.nspname, current_user)
+        WHEN NOT (has_table_privilege(c.oid, 'DELETE') AND has_column_privilege(c.oid, a.attnum, 'SELECT'))
+            THEN format('the role lacks a privilege; have this run: GRANT SELECT (%s), DELETE ON %s TO %I;',
+                quoted.column_name, quoted.table_name, current_user)
+    END
+FROM langgraph_ttl.policy_efa1f375d76194fa p
+CROSS JOIN LATERAL jsonb_array_elements(p.document #> '{rules, retention, threads, alsoDelete}')
+    WITH ORDINALITY AS listed (entry, place)
+CROSS JOIN LATERAL (
+    SELECT coalesce(entry ->> 'schema', p.schema_name), entry ->> 'table', entry ->> 'column'
+) AS wanted (namespace, relation, field)
+CROSS JOIN LATERAL (
+    SELECT format('%I.%I', wanted.namespace, wanted.relation), quote_ident(wanted.field)
+) AS quoted (table_name, column_name)
+LEFT JOIN pg_namespace n ON n.nspname = wanted.namespace COLLATE "C"
+LEFT JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = wanted.relation COLLATE "C"
+LEFT JOIN pg_attribute a ON a.attrelid = c.oid AND a.attname = wanted.field COLLATE "C" AND a.attnum > 0
+LEFT JOIN LATERAL (
+    SELECT CASE WHEN typtype = 'd' THEN typbasetype ELSE oid END FROM pg_type WHERE oid = a.atttypid
+) AS base (type) ON true
+-- A table reaches more tables by its foreign keys than any table that it refers to, so it comes first.
+ORDER BY (
+    WITH RECURSIVE reached (id) AS (
+        SELECT c.oid UNION SELECT confrelid FROM reached JOIN pg_constraint ON conrelid = id AND contype = 'f'
+    )
+    SELECT count(*) FROM reached
+) DESC, place
+$$;
+GRANT EXECUTE ON FUNCTION langgraph_ttl.application_tables_efa1f375d76194fa TO PUBLIC;
+COMMENT ON FUNCTION langgraph_ttl.application_tables_efa1f375d76194fa IS
+    'The policy''s alsoDelete tables, quoted and in the order to delete from, with what stops the caller from it.';
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.check_may_delete_efa1f375d76194fa() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     checkpoints text := format('%I.checkpoints', 'public');
 BEGIN
     IF NOT has_table_privilege(checkpoints, 'DELETE') THEN
         RAISE insufficient_privilege USING MESSAGE = format(
-            'a thread''s TTL deletes it, so setting one needs: GRANT DELETE ON %s TO %I',
-            checkpoints, current_user);
+            '%s needs: GRANT DELETE ON %s TO %I', TG_ARGV[0], checkpoints, current_user);
     ELSIF NEW.thread_id IS NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = 'thread_id is NULL';
-    ELSIF NOT (NEW.minutes > 0 AND NEW.minutes <= 525600000) THEN
-        RAISE invalid_parameter_value USING MESSAGE = format(
-            'minutes is %s; give a number above 0 and up to 525600000, or NULL for never', NEW.minutes);
-    ELSIF NEW.strategy NOT IN ('delete', 'keep_latest') THEN
-        RAISE invalid_parameter_value USING MESSAGE = format(
-            'strategy is %L; give ''delete'' or ''keep_latest''', NEW.strategy);
     END IF;
 
     -- Under row security, only a DELETE shows which rows the caller may delete. It is rolled back.
@@ -401,7 +464,27 @@ BEGIN
     RETURN NEW;
 END
 $$;
-COMMENT ON FUNCTION langgraph_ttl.check_override_efa1f375d76194fa IS 'Checks a request for an override, with the caller''s rights.';
+COMMENT ON FUNCTION langgraph_ttl.check_may_delete_efa1f375d76194fa IS
+    'Checks that the caller may delete the thread of a request, before a trigger with our rights acts on it.';
+CREATE OR REPLACE TRIGGER check_rights INSTEAD OF INSERT ON langgraph_ttl.override_requests_efa1f375d76194fa
+FOR EACH ROW EXECUTE FUNCTION langgraph_ttl.check_may_delete_efa1f375d76194fa('a thread''s TTL deletes it, so setting one');
+CREATE OR REPLACE TRIGGER check_rights INSTEAD OF INSERT ON langgraph_ttl.erase_requests_efa1f375d76194fa
+FOR EACH ROW EXECUTE FUNCTION langgraph_ttl.check_may_delete_efa1f375d76194fa('erasing a thread');
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.check_override_efa1f375d76194fa() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF NOT (NEW.minutes > 0 AND NEW.minutes <= 525600000) THEN
+        RAISE invalid_parameter_value USING MESSAGE = format(
+            'minutes is %s; give a number above 0 and up to 525600000, or NULL for never', NEW.minutes);
+    ELSIF NEW.strategy NOT IN ('delete', 'keep_latest') THEN
+        RAISE invalid_parameter_value USING MESSAGE = format(
+            'strategy is %L; give ''delete'' or ''keep_latest''', NEW.strategy);
+    END IF;
+    RETURN NEW;
+END
+$$;
+COMMENT ON FUNCTION langgraph_ttl.check_override_efa1f375d76194fa IS 'Checks the values in a request for an override.';
 CREATE OR REPLACE TRIGGER check_first INSTEAD OF INSERT ON langgraph_ttl.override_requests_efa1f375d76194fa
 FOR EACH ROW EXECUTE FUNCTION langgraph_ttl.check_override_efa1f375d76194fa();
 
@@ -772,8 +855,39 @@ $$;
 COMMENT ON FUNCTION langgraph_ttl.deadline_efa1f375d76194fa IS
     'What happens to the ledger row `t` under the policy `p`, and when. Every deadline is decided here.';
 
+CREATE OR REPLACE FUNCTION langgraph_ttl.delete_application_rows_efa1f375d76194fa(ids text[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    t record;
+    uuids uuid[];
+BEGIN
+    FOR t IN SELECT * FROM langgraph_ttl.application_tables_efa1f375d76194fa() LOOP
+        IF t.problem IS NOT NULL THEN
+            RAISE object_not_in_prerequisite_state USING MESSAGE = 'alsoDelete: ' || t.problem;
+        ELSIF t.is_uuid THEN
+            -- An id in capitals or with no hyphens is that uuid too, unless it is another thread's id.
+            uuids := coalesce(uuids, ARRAY(
+                SELECT value FROM unnest(ids) AS id, LATERAL (
+                    SELECT CASE WHEN id COLLATE "C" ~* '^[0-9a-f]{8}(-?[0-9a-f]{4}){4}[0-9a-f]{8}$' THEN id::uuid END
+                    OFFSET 0
+                ) AS parsed (value)
+                WHERE value::text = id OR value IS NOT NULL
+                    AND NOT EXISTS (SELECT FROM langgraph_ttl.first_checkpoint_efa1f375d76194fa(value::text))
+            ));
+            EXECUTE format('DELETE FROM %s WHERE %s = ANY ($1)', t.table_name, t.column_name) USING uuids;
+        ELSE
+            -- The second test is for a collation that ignores case.
+            EXECUTE format('DELETE FROM %s WHERE %2$s = ANY ($1) AND %2$s COLLATE "C" = ANY ($1)',
+                t.table_name, t.column_name) USING ids;
+        END IF;
+    END LOOP;
+END
+$$;
+GRANT EXECUTE ON FUNCTION langgraph_ttl.delete_application_rows_efa1f375d76194fa TO PUBLIC;
+COMMENT ON FUNCTION langgraph_ttl.delete_application_rows_efa1f375d76194fa IS
+    'Deletes the alsoDelete rows of the threads `ids`, which are gone. It runs with the caller''s rights.';
+
 CREATE OR REPLACE FUNCTION langgraph_ttl.delete_threads_efa1f375d76194fa(
-    ids text[], interrupted_ids text[], checked boolean, OUT deleted text[]
+    ids text[], interrupted_ids text[], checked boolean, OUT deleted text[], OUT ended text[]
 ) LANGUAGE plpgsql
 -- A bitmap scan reads each page once, and ahead of need.
 SET enable_bitmapscan = on SET enable_indexscan = off AS $$
@@ -826,12 +940,12 @@ BEGIN
             first_ts = NULL, has_leftovers = false, override_set_at = NULL, override_ttl = NULL,
             remembered = NULL, first_rule = NULL, first_metadata = NULL, metadata = NULL, trim_at = NULL
         FROM removed r WHERE l.thread_id = r.thread_id
-        RETURNING l.thread_id, had_rows, count <> l.checkpoint_count AS miscount,
+        RETURNING l.thread_id, had_rows, root_id, count <> l.checkpoint_count AS miscount,
             last_id > l.last_checkpoint_id AS newer
     )
     SELECT array_agg(thread_id) FILTER (WHERE had_rows), array_agg(thread_id) FILTER (WHERE miscount),
-        bool_or(newer)
-    INTO deleted, miscounted, has_newer FROM tombstones;
+        bool_or(newer), array_agg(thread_id) FILTER (WHERE root_id IS NOT NULL)
+    INTO deleted, miscounted, has_newer, ended FROM tombstones;
 
     -- The rows decide: what went must be what the ledger knew. The caller checks them and tries again.
     IF has_newer OR miscounted IS NOT NULL AND NOT checked THEN
@@ -854,7 +968,8 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION langgraph_ttl.delete_threads_efa1f375d76194fa IS
-    'Deletes the threads `ids`, whose ledger rows are locked. Returns those that had rows.';
+    'Deletes the threads `ids`, whose ledger rows are locked. Returns those that had rows, '
+    'and those that were more than leftovers or a placeholder.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.delete_unreferenced_rows_efa1f375d76194fa(ids text[]) RETURNS void
 LANGUAGE plpgsql SET enable_sort = off SET enable_incremental_sort = off SET jit = off AS $$
@@ -906,6 +1021,62 @@ END
 $$;
 COMMENT ON FUNCTION langgraph_ttl.delete_unreferenced_rows_efa1f375d76194fa IS
     'Deletes what refused runs left in the threads `ids`, and drops their tombstones if those have ended.';
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.erase_efa1f375d76194fa(thread text) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    erased boolean;
+BEGIN
+    -- An older snapshot would miss the checkpoints saved since, and leave a part of the thread.
+    IF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
+        RAISE invalid_transaction_state USING MESSAGE =
+            'erase_thread must see every checkpoint; begin the transaction with ISOLATION LEVEL READ COMMITTED';
+    END IF;
+    INSERT INTO langgraph_ttl.erase_requests_efa1f375d76194fa VALUES (thread) RETURNING had_rows INTO erased;
+    IF FOUND THEN
+        PERFORM langgraph_ttl.delete_application_rows_efa1f375d76194fa(ARRAY[thread]);
+    END IF;
+    RETURN erased IS TRUE;
+END
+$$;
+GRANT EXECUTE ON FUNCTION langgraph_ttl.erase_efa1f375d76194fa TO PUBLIC;
+COMMENT ON FUNCTION langgraph_ttl.erase_efa1f375d76194fa IS 'What erase_thread() calls for this schema. It runs with the caller''s rights.';
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.erase_requested_thread_efa1f375d76194fa() RETURNS trigger
+-- The application's DELETE triggers on LangGraph's tables get the search_path that a sweep gives them.
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, "public", pg_temp
+SET row_security = off SET enable_seqscan = off SET enable_sort = off SET enable_incremental_sort = off SET jit = off AS $$
+DECLARE
+    stored bigint := (SELECT count(*) FROM "public".checkpoints WHERE thread_id = NEW.thread_id);
+BEGIN
+    -- This transaction has just deleted the thread, and a trigger on an alsoDelete table calls back.
+    -- If the thread expired at an interrupt, its placeholder must stay.
+    PERFORM FROM langgraph_ttl.ledger_efa1f375d76194fa WHERE thread_id = NEW.thread_id AND state = 'deleted' AND removed_at = now();
+    IF FOUND THEN
+        RETURN NULL;
+    ELSIF NEW.deletable < greatest(stored, 1) OR TG_RELID <> 'langgraph_ttl.erase_requests_efa1f375d76194fa'::regclass THEN
+        RAISE insufficient_privilege USING MESSAGE = format(
+            'row-level security applies, and this role has no thread "%s" that it may delete', NEW.thread_id);
+    END IF;
+
+    LOOP
+        PERFORM FROM langgraph_ttl.ledger_efa1f375d76194fa WHERE thread_id = NEW.thread_id FOR UPDATE;
+        EXIT WHEN FOUND;
+        -- A writer can't see a ledger row that we add before we commit, so it must wait for the table.
+        IF stored > 0 AND langgraph_ttl.tables_version_efa1f375d76194fa() IS NOT NULL THEN
+            LOCK TABLE "public".checkpoints IN SHARE ROW EXCLUSIVE MODE;
+        END IF;
+        PERFORM langgraph_ttl.update_ledger_efa1f375d76194fa(ARRAY[NEW.thread_id]);
+    END LOOP;
+    PERFORM langgraph_ttl.update_ledger_efa1f375d76194fa(ARRAY[NEW.thread_id]);
+    NEW.had_rows := (SELECT deleted IS NOT NULL FROM langgraph_ttl.delete_threads_efa1f375d76194fa(ARRAY[NEW.thread_id], NULL, true));
+    RETURN NEW;
+END
+$$;
+REVOKE ALL ON FUNCTION langgraph_ttl.erase_requested_thread_efa1f375d76194fa FROM PUBLIC;
+COMMENT ON FUNCTION langgraph_ttl.erase_requested_thread_efa1f375d76194fa IS
+    'Erases one thread from LangGraph''s tables and leaves its tombstone, after check_may_delete().';
+CREATE OR REPLACE TRIGGER then_erase INSTEAD OF INSERT ON langgraph_ttl.erase_requests_efa1f375d76194fa
+FOR EACH ROW EXECUTE FUNCTION langgraph_ttl.erase_requested_thread_efa1f375d76194fa();
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.expires_at_efa1f375d76194fa(thread text) RETURNS timestamptz
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_sort = off SET enable_incremental_sort = off SET jit = off AS $$
@@ -1838,9 +2009,9 @@ GRANT SELECT (
     rule_set, shortest_ttl, reads_metadata
 ) ON langgraph_ttl.policy_efa1f375d76194fa TO PUBLIC;
 GRANT SELECT ON langgraph_ttl.history_efa1f375d76194fa, langgraph_ttl.rules_efa1f375d76194fa, langgraph_ttl.ledger_view_efa1f375d76194fa TO PUBLIC;
-GRANT SELECT, INSERT ON langgraph_ttl.override_requests_efa1f375d76194fa TO PUBLIC;
+GRANT SELECT, INSERT ON langgraph_ttl.override_requests_efa1f375d76194fa, langgraph_ttl.erase_requests_efa1f375d76194fa TO PUBLIC;
 
-UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '240e9d0cb4df2946ffbf0113f32b8ae565348ce04ddebbe0bf75f33cd1a993f4';
+UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '16910eebd8136291b296848a0fcbd259621698dde8833227b8ca05ff4973d2fb';
 
 -- Named to fire last, on the row as the application's own triggers leave it.
 CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON "public".checkpoints

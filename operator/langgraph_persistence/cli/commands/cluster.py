@@ -43,7 +43,14 @@ def manifest(
     if loaded.resource:
         raise result.bad_input(f"{loaded.source} is a resource already; give a langgraph.json")
     rules = arguments.RetentionOptions(
-        clock, existing_threads, keep_last, keep_minutes, existing_items, enforce_default, dry_run, also_delete
+        clock,
+        existing_threads,
+        keep_last,
+        keep_minutes,
+        existing_items,
+        enforce_default,
+        dry_run,
+        also_delete,
     ).added_to(loaded.rules)
     external = {
         "secretRef": {"name": secret, "key": "uri"},

@@ -42,7 +42,13 @@ def report(
 
     age = None if older_than is None else arguments.parse_minutes("--older-than", older_than)
     given = arguments.RetentionOptions(
-        clock, existing_threads, keep_last, keep_minutes, existing_items, enforce_default, also_delete=also_delete
+        clock,
+        existing_threads,
+        keep_last,
+        keep_minutes,
+        existing_items,
+        enforce_default,
+        also_delete=also_delete,
     )
     history = None
     if file is None and keep_last is not None:
@@ -109,7 +115,14 @@ def apply(
     from langgraph_persistence.cli.output import result, summaries
 
     retention_options = arguments.RetentionOptions(
-        clock, existing_threads, keep_last, keep_minutes, existing_items, enforce_default, dry_run, also_delete
+        clock,
+        existing_threads,
+        keep_last,
+        keep_minutes,
+        existing_items,
+        enforce_default,
+        dry_run,
+        also_delete,
     )
     file_policy, schema = arguments.read_policy(file, retention_options, schema)
     if (policy := file_policy or arguments.policy_from_environment()) is None:
