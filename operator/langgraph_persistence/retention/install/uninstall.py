@@ -27,7 +27,7 @@ async def _drop_objects(session: Session) -> None:
         """Trigger functions go one at a time, with their triggers. DROP TRIGGER needs the owner."""
         for kind, name, is_trigger in await session.rows("install.our_objects"):
             if is_trigger or not triggers_only:
-                await session.connection.execute(f"DROP {kind} {name} CASCADE")
+                await session.connection.execute(f"DROP {kind} IF EXISTS {name} CASCADE")
                 if triggers_only:
                     return True
         return False
