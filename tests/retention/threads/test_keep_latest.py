@@ -6,8 +6,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from langgraph.types import Command
 
-from tests.retention.graphs import State, ask, call, chain, delta_state, fan_out, say, thread
+from tests.retention.graphs import State, ask, call, chain, delta_state, say, thread
 from tests.retention.harness import DAY, Oracle
+from tests.retention.threads.generated import build, edit, graphs, steps, take_turn
 
 KEEP_LATEST = {"strategy": "keep_latest", "default_ttl": 60}
 
@@ -114,45 +115,6 @@ def test_run_from_a_removed_checkpoint_fails_and_the_state_stays(
     assert app.checkpoints("t") == before["checkpoints"]
 
 
-NODES = {
-    "say": lambda: say("word"),
-    "profile": lambda: lambda state: {"profile": {"seen": len(state["log"])}},
-    "flag": lambda: lambda state: {"flag": True},
-    "nothing": lambda: lambda state: None,
-    "ask": lambda: ask,
-    "subgraph": lambda: call(chain(say("inner")).compile()),
-    "asking subgraph": lambda: call(chain(say("inner"), ask).compile()),
-    "nested subgraph": lambda: call(chain(call(chain(ask).compile())).compile()),
-    "remembering subgraph": lambda: call(chain(say("inner")).compile(checkpointer=True)),
-}
-PLAIN = ["say", "profile", "flag", "nothing", "ask"]
-graphs = st.fixed_dictionaries(
-    {
-        "nodes": st.lists(st.sampled_from(PLAIN), min_size=1, max_size=3)
-        | st.lists(st.sampled_from(list(NODES)), min_size=1, max_size=3),
-        "branches": st.sampled_from([0, 0, 2]),
-        "snapshot_frequency": st.sampled_from([None, None, None, 2, 5]),
-    }
-)
-steps = st.tuples(
-    st.sampled_from(["turn", "turn", "update", "fork", "prune"]),
-    st.sampled_from(["sync", "async", "exit"]),
-)
-
-
-def build(nodes, branches, snapshot_frequency):
-    state = delta_state(snapshot_frequency) if snapshot_frequency else State
-    actions = [NODES[name]() for name in nodes]
-    return fan_out(actions[0], branches, state) if branches else chain(*actions, state=state)
-
-
-def take_turn(graph, config, durability="sync"):
-    waiting = graph.get_state(config).interrupts
-    given = Command(resume="yes") if waiting else {"log": ["user"]}
-    result = graph.invoke(given, config, durability=durability)
-    return {key: value for key, value in result.items() if key != "__interrupt__"}
-
-
 def test_generated_graphs_leave_the_same_rows_and_next_turn_as_langgraphs_prune(app, retention):
     retention.apply(KEEP_LATEST)
     oracle = Oracle(app)
@@ -167,13 +129,13 @@ def test_generated_graphs_leave_the_same_rows_and_next_turn_as_langgraphs_prune(
     @given(graphs, st.lists(steps, max_size=5))
     def check(shape, history):
         app.saver.delete_thread("t")
-        graph, config = app.compile(build(**shape)), thread("t")
+        graph, config = build(app.saver, **shape), thread("t")
         take_turn(graph, config)
         for step, durability in history:
             if step == "turn":
                 take_turn(graph, config, durability)
             elif step == "update":
-                graph.update_state(config, {"log": ["edit"]}, as_node="node0")
+                edit(graph, config)
             elif step == "fork":
                 past = list(graph.get_state_history(config))
                 graph.invoke({"log": ["fork"]}, past[len(past) // 2].config, durability=durability)
@@ -183,6 +145,6 @@ def test_generated_graphs_leave_the_same_rows_and_next_turn_as_langgraphs_prune(
         state = graph.get_state(config).values
         prune_both()
         assert graph.get_state(config).values == state
-        assert take_turn(graph, config) == take_turn(oracle.compile(build(**shape)), config)
+        assert take_turn(graph, config) == take_turn(build(oracle.saver, **shape), config)
 
     check()

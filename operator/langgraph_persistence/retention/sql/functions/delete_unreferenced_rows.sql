@@ -42,7 +42,7 @@ BEGIN
     UPDATE {{ledger}} SET
         removed_at = CASE WHEN has_leftovers THEN removed_at END,
         removed_ids = CASE WHEN has_leftovers THEN removed_ids END,
-        has_leftovers = false, checkpoint_count = NULL, check_at = clock_timestamp()
+        has_leftovers = false, checkpoint_count = NULL, check_at = least(clock_timestamp(), trim_at)
     WHERE thread_id = ANY (ids);
 END
 $$;
