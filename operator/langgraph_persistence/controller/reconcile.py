@@ -110,9 +110,13 @@ class Reconciler:
         database = Connection(blocked=True)
         with findings.step():
             database = await self._database(resource, children, status, findings)
+        # An edit's policy can't be in force yet, so its CronJobs need not wait for its Job.
+        edited = resource.metadata.generation != status.observed_generation
+        if edited and not database.blocked:
+            await sweepers.converge(resource, self.image, children, findings, in_force=False)
         await policy.converge(resource, self.image, database, children, status, findings)
         in_force = policy.in_force(resource, database, status.policy)
-        if not database.blocked:
+        if (in_force or not edited) and not database.blocked:
             await sweepers.converge(resource, self.image, children, findings, in_force=in_force)
         await sweepers.stop_outdated_cronjobs(resource, children, findings)
         with findings.step():
