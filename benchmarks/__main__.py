@@ -5,15 +5,15 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from benchmarks import chart, store, threads, triggers
+from benchmarks import chart, history, rules, store, threads, triggers
 from benchmarks.lab import SETTINGS, Lab
 from devkit.postgres import Postgres
 from devkit.processes import forget_ambient_servers
 
-PARTS = ("threads", "shapes", "store", "triggers", "fleet")
+PARTS = ("threads", "shapes", "history", "rules", "store", "triggers", "fleet")
 
 
 def main() -> None:
@@ -39,8 +39,8 @@ def main() -> None:
             server.drop_database(uri)
 
         if "triggers" in options.only:
-            with new_lab() as plain, new_lab() as watched, new_lab() as source:
-                triggers.run(plain, watched, source, options.rounds)
+            with ExitStack() as labs:
+                triggers.run(lambda: labs.enter_context(new_lab()), options.rounds)
         if "threads" in options.only:
             for count in sorted(options.threads):
                 with new_lab() as lab:
@@ -49,8 +49,22 @@ def main() -> None:
             for shape in "subgraphs", "DeltaChannel":
                 with new_lab() as lab:
                     threads.other_shape(lab, shape, 20_000, options.rounds)
+            for checkpoints in 12_500, 50_000:
+                with new_lab() as lab:
+                    threads.huge_thread(lab, checkpoints)
+        if "history" in options.only:
             with new_lab() as lab:
-                threads.huge_thread(lab, 50_000)
+                results |= history.first_sweep(lab, max(options.threads) // 40, options.rounds)
+            for count in sorted(options.threads):
+                with new_lab() as lab:
+                    turns = max(options.threads) // 100
+                    results |= history.later_sweep(lab, count, turns, options.rounds)
+            with new_lab() as lab:
+                history.endless_thread(lab)
+        if "rules" in options.only:
+            for count in sorted(options.threads):
+                with new_lab() as lab:
+                    rules.run(lab, count, options.rounds)
         if "store" in options.only:
             for count in sorted(options.items):
                 with new_lab() as lab:

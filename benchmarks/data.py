@@ -21,7 +21,7 @@ DAYS = 100
 DIMENSIONS = 384
 
 # Turns in each of the hundred conversations that are cloned: most are short, a few are long.
-_TURNS = [1] * 55 + [2] * 25 + [3] * 10 + [5] * 7 + [10] * 2 + [25]
+TURNS = (1,) * 55 + (2,) * 25 + (3,) * 10 + (5,) * 7 + (10,) * 2 + (25,)
 
 # The time in a checkpoint id: a version 6 UUID begins with 60 bits of 100 ns since 1582.
 UUID6_PREFIX = """(
@@ -47,7 +47,7 @@ class DeltaChat(TypedDict, total=False):
 Shape = Literal["plain", "subgraphs", "DeltaChannel"]
 
 
-def fill_threads(uri: str, count: int, shape: Shape = "plain") -> None:
+def chat_graph(saver: PostgresSaver, shape: Shape = "plain") -> Any:
     words = random.Random(1)
 
     def reply(state: Chat) -> Chat:
@@ -56,29 +56,39 @@ def fill_threads(uri: str, count: int, shape: Shape = "plain") -> None:
             update["document"] = {"text": words.randbytes(words.randint(2000, 10_000)).hex()}
         return update
 
+    state: Any = DeltaChat if shape == "DeltaChannel" else Chat
+    node: Any = reply
+    if shape == "subgraphs":
+        inner = StateGraph(Chat).add_node(reply).add_edge(START, "reply").compile()
+        node = lambda _: inner.invoke({"messages": []})  # noqa: E731
+    builder = StateGraph(state).add_node("reply", node, input_schema=state)
+    return builder.add_edge(START, "reply").compile(saver)
+
+
+def take_turn(graph: Any, thread_id: str, **metadata: str) -> None:
+    graph.invoke({"messages": ["hello"]}, {"configurable": {"thread_id": thread_id, **metadata}})
+
+
+def fill_threads(
+    uri: str, count: int, shape: Shape = "plain", lengths: Sequence[int] = TURNS, **metadata: str
+) -> None:
     with connect(uri) as connection:
         saver = PostgresSaver(connection)
         saver.setup()
-        state: Any = DeltaChat if shape == "DeltaChannel" else Chat
-        node: Any = reply
-        if shape == "subgraphs":
-            inner = StateGraph(Chat).add_node(reply).add_edge(START, "reply").compile()
-            node = lambda _: inner.invoke({"messages": []})  # noqa: E731
-        builder = StateGraph(state).add_node("reply", node, input_schema=state)
-        graph = builder.add_edge(START, "reply").compile(saver)
-        for seed, turns in enumerate(_TURNS):
+        graph = chat_graph(saver, shape)
+        for seed, turns in enumerate(lengths):
             for _ in range(turns):
-                graph.invoke({"messages": ["hello"]}, {"configurable": {"thread_id": str(seed)}})
+                take_turn(graph, str(seed), **metadata)
         with _without_indexes(connection, THREAD_TABLES):
-            _clone_threads(connection, count)
+            _clone_threads(connection, count, len(lengths))
 
 
-def _clone_threads(connection: psycopg.Connection[DictRow], count: int) -> None:
+def _clone_threads(connection: psycopg.Connection[DictRow], count: int, seeds: int) -> None:
     # Each day's threads keep six hours clear of its ends, so that the set that is due stays the
     # same for as long as the benchmark runs.
     connection.execute(f"""
         CREATE TEMP TABLE clones AS
-        SELECT n, md5(n::text)::uuid::text AS id, (abs(hashint4(n)) % {len(_TURNS)})::text AS seed,
+        SELECT n, md5(n::text)::uuid::text AS id, (abs(hashint4(n)) % {seeds})::text AS seed,
             at, {UUID6_PREFIX.format("at")} AS prefix
         FROM generate_series(0, {count - 1}) AS n, LATERAL (SELECT n * {DAYS}.0 / {count} AS day) d,
             LATERAL (SELECT now() - interval '24 hours'

@@ -1,4 +1,4 @@
-"""The other ways to expire threads, each at its best. All take the age in days that is due."""
+"""The other ways to expire threads, each at its best. Most take the age in days that is due."""
 
 from collections.abc import Callable
 
@@ -13,9 +13,10 @@ Peer = Callable[[Connection, int], None]
 
 _CUTOFF = "now() - %s * interval '24 hours'"
 
-_PRUNE_ONE = (
+_CUT_ONE = (
     """DELETE FROM checkpoints WHERE thread_id = %(id)s AND checkpoint_ns = '' AND checkpoint_id < (
-        SELECT max(checkpoint_id) FROM checkpoints WHERE thread_id = %(id)s AND checkpoint_ns = ''
+        SELECT checkpoint_id FROM checkpoints WHERE thread_id = %(id)s AND checkpoint_ns = ''
+        ORDER BY checkpoint_id DESC OFFSET {} - 1 LIMIT 1
     )""",
     """DELETE FROM checkpoint_writes WHERE thread_id = %(id)s AND checkpoint_id NOT IN (
         SELECT checkpoint_id FROM checkpoints WHERE thread_id = %(id)s
@@ -72,15 +73,22 @@ def _per_thread(handle: Callable[[Connection, str], None]) -> Peer:
     return peer
 
 
-def _prune_one(connection: Connection, thread_id: str) -> None:
+def _cut_one(connection: Connection, thread_id: str, keep: int = 1) -> None:
     # A pipeline is one round trip and one transaction.
     with connection.pipeline():
-        for statement in _PRUNE_ONE:
-            connection.execute(statement, {"id": thread_id})
+        for statement in _CUT_ONE:
+            connection.execute(statement.format(keep), {"id": thread_id})
 
 
 delete_each = _per_thread(lambda connection, id_: PostgresSaver(connection).delete_thread(id_))
-prune_each = _per_thread(_prune_one)
+prune_each = _per_thread(_cut_one)
+
+
+def trim_each(connection: Connection, keep: int) -> None:
+    """One scan for the threads with more than `keep` checkpoints, and three statements for each."""
+    query = "SELECT thread_id FROM checkpoints GROUP BY 1 HAVING count(*) > %s"
+    for thread_id in _ids(connection, query, keep):
+        _cut_one(connection, thread_id, keep)
 
 
 def prune_upstream(connection: Connection, days: int) -> None:

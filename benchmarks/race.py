@@ -51,8 +51,8 @@ def race(
                         raise AssertionError(f"{title}: {name} and {US} left different rows")
 
     medians = {name: median(seconds) for name, seconds in times.items()}
-    report = runs[0].report
-    print(f"\n{title}: {report['deleted'] + report['pruned']:,} removed, the same rows left")
+    handled = sum(runs[0].report[count] for count in ("deleted", "pruned", "trimmed"))
+    print(f"\n{title}: {handled:,} handled, the same rows left")
     for name, seconds in medians.items():
         spread = f"({min(times[name]):.3f} to {max(times[name]):.3f})"
         print(f"  {name:<28}{seconds:8.3f} s {spread:<22}{seconds / medians[US]:7.2f}x")

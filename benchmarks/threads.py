@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from benchmarks import data, floor, peers
+from benchmarks import data, floor, history, peers
 from benchmarks.lab import Lab, connect, lgpersist
 from benchmarks.race import race
 from langgraph_persistence.retention.connection.queries import Queries
@@ -55,10 +55,7 @@ def run(lab: Lab, count: int, rounds: int) -> dict[str, dict[str, float]]:
 
     results = {}
     for work, (strategy, percent, others) in WORK.items():
-        # Switched off and on, includeExisting acts at once, and not after a day.
-        lgpersist("apply", "-", uri=lab.uri, spec={})
-        lgpersist("apply", "-", uri=lab.uri, spec=spec(strategy, percent))
-        _order_ledger_by_age(lab)
+        switch_policy(lab, spec(strategy, percent))
         days = data.DAYS - percent
         bound = {name: partial(_with_days, peer, days) for name, peer in others.items()}
         least = partial(floor.threads, days) if strategy == "delete" and percent else None
@@ -80,8 +77,7 @@ def _time_hourly_scan(lab: Lab) -> None:
 def other_shape(lab: Lab, shape: data.Shape, count: int, rounds: int) -> None:
     """The three statements of the per-thread peer are wrong for these, so it does not run."""
     prepare(lab, count, shape)
-    lgpersist("apply", "-", uri=lab.uri, spec=spec("keep_latest", 10))
-    _order_ledger_by_age(lab)
+    switch_policy(lab, spec("keep_latest", 10))
     peer = {"upstream prune": partial(_with_days, peers.prune_upstream, data.DAYS - 10)}
     race(f"{count:,} threads with {shape}, keep_latest", lab, "threads", peer, rounds)
 
@@ -89,16 +85,20 @@ def other_shape(lab: Lab, shape: data.Shape, count: int, rounds: int) -> None:
 def huge_thread(lab: Lab, checkpoints: int) -> None:
     data.fill_threads(lab.uri, 1000)
     data.fill_huge_thread(lab.uri, checkpoints)
-    print(f"\nTen threads due, one of them with {checkpoints:,} checkpoints")
-    for strategy in "delete", "keep_latest":
+    print(f"\n1,000 threads, the oldest with {checkpoints:,} checkpoints")
+    wanted = {name: spec(name, 1) for name in ("delete", "keep_latest")}
+    for name, policy in (wanted | {"keepLast: 10": history.spec(10)}).items():
         with lab.copy() as uri:
-            lgpersist("apply", "-", uri=uri, spec=spec(strategy, 1))
+            lgpersist("apply", "-", uri=uri, spec=policy)
             swept = lgpersist("sweep", "threads", "--json", uri=uri)
-        print(f"  {strategy:<28}{swept.report['seconds']:8.3f} s, {swept.mebibytes:.0f} MiB")
+        print(f"  {name:<28}{swept.report['seconds']:8.3f} s, {swept.mebibytes:.0f} MiB")
 
 
-def _order_ledger_by_age(lab: Lab) -> None:
-    """The order that the triggers make it in, and that the peers' expiry table has."""
+def switch_policy(lab: Lab, wanted: dict[str, Any]) -> None:
+    # Switched off and on, includeExisting acts at once, and not after a day.
+    lgpersist("apply", "-", uri=lab.uri, spec={})
+    lgpersist("apply", "-", uri=lab.uri, spec=wanted)
+    # By age: the order that the triggers make it in, and that the peers' expiry table has.
     ledger = Queries("public").name("ledger")
     with connect(lab.uri) as connection:
         connection.execute(f"CLUSTER {ledger} USING {ledger.split('.')[1]}_check_at_idx")

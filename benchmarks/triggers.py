@@ -1,12 +1,13 @@
 """What our triggers cost the application, beside the same work on a database without them.
 
-The two databases take turns, so that a change in the machine's speed falls on both alike.
+The databases take turns, so that a change in the machine's speed falls on both alike.
 """
 
 import random
 import time
 import uuid
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -15,13 +16,18 @@ from typing import Any, NamedTuple
 from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.graph import START, MessagesState, StateGraph
 
-from benchmarks import data
+from benchmarks import data, history, rules
 from benchmarks.lab import Lab, connect, lgpersist
 from benchmarks.peers import Connection
 from langgraph_persistence.retention.connection.queries import Queries
 from langgraph_persistence.retention.install.layout import THREAD_TABLES
 
-_SPEC = {"checkpointer": {"ttl": {"default_ttl": 43200}}}
+_TTL = {"checkpointer": {"ttl": {"default_ttl": 43200}}}
+_SPECS = {
+    "a TTL": _TTL,
+    "a TTL and 20 rules": _TTL | {"retention": {"threads": {"rules": rules.RULES}}},
+    "a TTL and history": _TTL | history.spec(3),
+}
 _IMPORTED_THREADS = 3000
 _WORDS = (Path(__file__).parents[1] / "LICENSE").read_text().split()
 
@@ -33,10 +39,14 @@ class _Chat(NamedTuple):
     """In each node's message."""
     turns_apart: bool = False
     """Whether a thread's next turn comes after one of every other, some seconds later."""
+    swept: bool = False
+    """Whether each thread has had a turn and a sweep before."""
+    policies: tuple[str, ...] = ("a TTL",)
 
 
 _CHATS = {
-    "25 ms nodes": _Chat(0.025, 20),
+    "25 ms nodes": _Chat(0.025, 20, policies=("a TTL", "a TTL and 20 rules")),
+    "the same, after a sweep": _Chat(0.025, 12, swept=True, policies=tuple(_SPECS)),
     "the same, 10-word messages": _Chat(0.025, 20, words=10),
     "the same, turns 6 s apart": _Chat(0.025, 35, turns_apart=True),
     "50 ms nodes": _Chat(0.05, 8),
@@ -47,25 +57,26 @@ Sides = tuple[Connection, Connection]
 """Without our triggers, and with them."""
 
 
-def run(plain: Lab, watched: Lab, source: Lab, rounds: int) -> None:
-    labs = plain, watched
-    with connect(plain.uri) as first, connect(watched.uri) as second:
-        for connection in first, second:
+def run(new_lab: Callable[[], Lab], rounds: int) -> None:
+    labs = {name: new_lab() for name in ("no triggers", *_SPECS)}
+    for name, lab in labs.items():
+        with connect(lab.uri) as connection:
             PostgresSaver(connection).setup()
-        lgpersist("apply", "-", uri=watched.uri, spec=_SPEC)
-        print("\nThree turns of a chat graph with three nodes, without our triggers and with them")
-        for title, chat in _CHATS.items():
-            results = [_turns(labs, chat) for _ in range(rounds)]
-            for what in "server CPU", "graph.invoke":
-                without, with_ours = (
-                    median(each[what][side] for each in results) for side in (0, 1)
-                )
-                changes = sorted(each[what][1] / each[what][0] - 1 for each in results)
-                times = f"{without * 1000:7.2f} ms{with_ours * 1000:8.2f} ms"
+        if name in _SPECS:
+            lgpersist("apply", "-", uri=lab.uri, spec=_SPECS[name])
+    print("\nThree turns of a chat graph with three nodes: no triggers, and what each policy adds")
+    for title, chat in _CHATS.items():
+        names = ["no triggers", *chat.policies]
+        results = [_turns([labs[name] for name in names], chat) for _ in range(rounds)]
+        for what in "server CPU", "graph.invoke":
+            print(f"  {title:<32}{what:<14}{median(r[what][0] for r in results) * 1000:7.2f} ms")
+            for side, name in enumerate(chat.policies, 1):
+                changes = sorted(each[what][side] / each[what][0] - 1 for each in results)
                 spread = f"({changes[0]:+.1%} to {changes[-1]:+.1%})"
-                print(f"  {title:<32}{what:<14}{times}{median(changes):+8.1%} {spread}", flush=True)
-        print(f"\nImporting {_IMPORTED_THREADS:,} threads, without our triggers and with them")
-        _imports((first, second), source, rounds)
+                print(f"    {name:<44}{median(changes):+8.1%} {spread}", flush=True)
+    print(f"\nImporting {_IMPORTED_THREADS:,} threads, without our triggers and with them")
+    with connect(labs["no triggers"].uri) as first, connect(labs["a TTL"].uri) as second:
+        _imports((first, second), new_lab(), rounds)
 
 
 def _cpu_seconds(connection: Connection) -> float:
@@ -73,7 +84,7 @@ def _cpu_seconds(connection: Connection) -> float:
     return int(Path(f"/proc/{connection.info.backend_pid}/schedstat").read_text().split()[0]) / 1e9
 
 
-def _turns(labs: tuple[Lab, Lab], chat: _Chat) -> dict[str, list[float]]:
+def _turns(labs: list[Lab], chat: _Chat) -> dict[str, list[float]]:
     """Seconds for a turn on each side, on new connections: server processes differ in speed."""
     dice = random.Random(1)
 
@@ -86,25 +97,31 @@ def _turns(labs: tuple[Lab, Lab], chat: _Chat) -> dict[str, list[float]]:
         return {"messages": [("ai", text(chat.words))]}
 
     def take_turns(thread_ids: list[str]) -> list[float]:
-        seconds: list[list[float]] = [[], []]
+        seconds: list[list[float]] = [[] for _ in labs]
         for number, thread_id in enumerate(thread_ids):
             same_words = dice.random()
-            for side in number % 2, 1 - number % 2:
+            for side in ((number + offset) % len(labs) for offset in range(len(labs))):
                 dice.seed(same_words)
                 question: Any = {"messages": [("user", text(12))]}
+                config: Any = {"configurable": {"thread_id": thread_id, **rules.METADATA}}
                 began = time.perf_counter()
-                graphs[side].invoke(question, {"configurable": {"thread_id": thread_id}})
+                graphs[side].invoke(question, config)
                 seconds[side].append(time.perf_counter() - began)
         return [median(each) for each in seconds]
 
     builder = StateGraph(MessagesState).add_sequence([(name, node) for name in "abc"])
     builder.add_edge(START, "a")
     ids = [str(uuid.uuid4()) for _ in range(chat.threads + 6)]
-    with connect(labs[0].uri) as first, connect(labs[1].uri) as second:
-        graphs = [builder.compile(PostgresSaver(side)) for side in (first, second)]
+    with ExitStack() as connections:
+        sides = [connections.enter_context(connect(lab.uri)) for lab in labs]
+        graphs = [builder.compile(PostgresSaver(side)) for side in sides]
+        if chat.swept:
+            take_turns(ids)
+            for lab in labs[1:]:
+                lgpersist("sweep", "threads", uri=lab.uri)
         # Until the server has planned each statement for good.
         take_turns(ids[:6])
-        before = {side: _cpu_seconds(side) for side in (first, second)}
+        before = {side: _cpu_seconds(side) for side in sides}
         seconds = take_turns(ids[6:] * 3 if chat.turns_apart else sorted(ids[6:] * 3))
         cpu = [(_cpu_seconds(side) - start) / (3 * chat.threads) for side, start in before.items()]
     return {"server CPU": cpu, "graph.invoke": seconds}

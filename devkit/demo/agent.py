@@ -14,10 +14,11 @@ from devkit.demo.narrator import show
 from devkit.processes import Daemon, free_ports
 
 EXAMPLE = ROOT / "examples" / "agent"
+Chat = Callable[..., None]
 
 
 @contextmanager
-def running_agent(cluster: Cluster, uri: str) -> Iterator[Callable[[str, str], None]]:
+def running_agent(cluster: Cluster, uri: str) -> Iterator[Chat]:
     """Gives a function that says something in a thread, and shows the answer."""
     [port] = free_ports(1)
     settings = {
@@ -32,11 +33,12 @@ def running_agent(cluster: Cluster, uri: str) -> Iterator[Callable[[str, str], N
             return True
         return False
 
-    def chat(thread: str, text: str) -> None:
+    def chat(thread: str, text: str, shown: bool = True) -> None:
         reply = httpx.post(
             f"http://127.0.0.1:{port}/{thread}", content=text, trust_env=False, timeout=60
-        )
-        show(f"{thread + ':':7}{text:38}agent: {reply.raise_for_status().text}")
+        ).raise_for_status()
+        if shown:
+            show(f"{thread + ':':7}{text:38}agent: {reply.text}")
 
     agent = Daemon(
         [sys.executable, EXAMPLE / "agent.py"], cluster.directory / "agent.log", env=settings

@@ -1,14 +1,16 @@
 """What the demo does. It waits for each outcome that it tells of, and fails without it."""
 
 import json
+import sys
+from pathlib import Path
 from typing import Any
 
 import psycopg
 
 from devkit.cluster import Cluster
-from devkit.demo.agent import EXAMPLE, running_agent
+from devkit.demo.agent import EXAMPLE, Chat, running_agent
 from devkit.demo.narrator import console, heading, kubectl, say, show
-from devkit.processes import wait_until
+from devkit.processes import run, wait_until
 
 RESOURCE = """\
 apiVersion: langgraph-persistence.dev/v1alpha1
@@ -26,6 +28,7 @@ EDIT = {
     "checkpointer": {"ttl": {"default_ttl": 43200, "sweep_interval_minutes": 60}},
     "store": {"ttl": {"default_ttl": 10080, "sweep_interval_minutes": 120}},
 }
+HISTORY = {"retention": {"threads": {"history": {"keepLast": 10, "keepMinutes": 0}}}}
 CRONJOBS = "get cronjobs -o custom-columns=NAME:.metadata.name,SCHEDULE:.spec.schedule"
 SETTINGS = "get configmap agent-ttl -o jsonpath={.data.LANGGRAPH_STORE}"
 
@@ -46,7 +49,8 @@ def tell(cluster: Cluster, uri: str) -> None:
         say("Alice starts afresh, and Bob carries on:\n")
         chat("alice", "what do you know?")
         chat("bob", "what do you know?")
-    edit_the_ttls(cluster)
+        edit_the_ttls(cluster)
+        trim_history(cluster, uri, chat)
 
 
 def apply_the_resource(cluster: Cluster, uri: str) -> None:
@@ -101,6 +105,31 @@ def edit_the_ttls(cluster: Cluster) -> None:
         "restarted once to read them. (With no node, its pods stay Pending.)"
     )
     kubectl(cluster, "rollout history deployment/agent")
+
+
+def trim_history(cluster: Cluster, uri: str, chat: Chat) -> None:
+    def trimmed() -> int:
+        return int(cluster.get("lgpersist/agent")["status"]["threads"]["trimmedTotal"])
+
+    heading("A thread that is always in use")
+    say("Each step saves all messages again. Carol takes 60 turns, and the report shows the cost:")
+    for turn in range(60):
+        chat("carol", f"question {turn}", shown=False)
+    command = ["lgpersist", "report", "--keep-last", "10"]
+    report = run(
+        [Path(sys.executable).with_name(command[0]), *command[1:]], env={"POSTGRES_URI": uri}
+    )
+    console.print()
+    show(f"$ {' '.join(command)}", "bold")
+    show(next(section for section in report.split("\n\n") if section.startswith("History")))
+    kubectl(cluster, f"patch lgpersist agent --type=merge -p '{json.dumps({'spec': HISTORY})}'")
+    kubectl(cluster, "wait --for=condition=Ready lgpersist/agent --timeout=2m")
+    chat("carol", "still there?")
+    kubectl(cluster, "annotate --overwrite lgpersist agent langgraph-persistence.dev/sweep-now=2")
+    wait_until(trimmed, "a thread to be trimmed")
+    show_data(uri)
+    say("Her latest state is whole:\n")
+    chat("carol", "and now?")
 
 
 def query(uri: str, statement: str) -> list[tuple[Any, ...]]:

@@ -1,6 +1,6 @@
 """A LangGraph agent with conversations and long-term memory. It needs no model and no API key.
 
-POST a message to /THREAD_ID:
+POST a message to /THREAD_ID, or with metadata for retention rules to /THREAD_ID?plan=pro:
     remember TEXT            store it, with the default TTL
     always remember TEXT     store it for ever
     keep this conversation   exempt this thread from expiry
@@ -12,6 +12,7 @@ import os
 import signal
 import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl
 
 from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.graph import START, MessagesState, StateGraph
@@ -64,7 +65,8 @@ graph = (
 class Chat(BaseHTTPRequestHandler):
     def do_POST(self):
         text = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
-        thread = {"configurable": {"thread_id": self.path.strip("/")}}
+        thread_id, _, query = self.path.strip("/").partition("?")
+        thread = {"configurable": {"thread_id": thread_id}, "metadata": dict(parse_qsl(query))}
         state = graph.invoke({"messages": [("user", text)]}, thread)
         self.send_response(200)
         self.end_headers()

@@ -567,8 +567,10 @@ BEGIN
     INTO size, reached, to_delete, interrupted, ids FROM (
         -- A thread that has had no write since its last check is checked again by the deletion itself.
         SELECT thread_id, check_at, may_be_interrupted, pass = 'remove' AND NOT check_all AND state = 'live'
-            AND checkpoint_count IS NOT NULL AND (metadata IS NOT NULL OR NOT p.reads_metadata)
-            AND NOT (p.prunes OR prunes OR override_set_at IS NOT NULL) AS known
+            AND checkpoint_count IS NOT NULL AND NOT (p.prunes OR prunes OR override_set_at IS NOT NULL)
+            AND (NOT p.reads_metadata OR metadata = ARRAY(
+                SELECT hash FROM langgraph_ttl.newest_metadata_efa1f375d76194fa(t.thread_id, t.remembered) ORDER BY 1
+            )) IS TRUE AS known
         FROM langgraph_ttl.ledger_efa1f375d76194fa t
         WHERE check_at BETWEEN start AND cutoff AND pass = (
             SELECT CASE
@@ -686,10 +688,10 @@ SELECT
     END AS metadata,
     t.keep_last, t.keep_for, t.trim_at
 FROM (
-    -- Nothing more is read for a thread that is as the ledger knows it.
+    -- Nothing more is read for a thread that is as the ledger knows it. Metadata can be edited in place.
     SELECT (t.started_at IS NOT NULL AND t.state <> 'deleted') IS TRUE AS has_begun
     WHERE (t.state IN ('live', 'pruned') AND t.checkpoint_count = stored_count
-        AND t.last_checkpoint_id = stored_last_id AND (t.metadata IS NOT NULL OR NOT p.reads_metadata)) IS NOT TRUE
+        AND t.last_checkpoint_id = stored_last_id AND NOT p.reads_metadata) IS NOT TRUE
     OFFSET 0
 ) AS differs
 LEFT JOIN LATERAL langgraph_ttl.first_checkpoint_efa1f375d76194fa(stored_id) AS first ON true
@@ -760,7 +762,7 @@ LEFT JOIN LATERAL (
 $$;
 COMMENT ON FUNCTION langgraph_ttl.corrected_row_efa1f375d76194fa IS
     'The ledger row `t`, null for an unknown thread, as the thread''s own rows say that it should be. '
-    'Returns nothing if the number of its checkpoints and their newest id are as the ledger knows.';
+    'With no rules, it returns nothing if the ledger knows the number of checkpoints and the newest id.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.deadline_efa1f375d76194fa(t langgraph_ttl.ledger_efa1f375d76194fa, p langgraph_ttl.policy_efa1f375d76194fa) RETURNS TABLE (
     action text, due_at timestamptz, cleanup_at timestamptz, trim_at timestamptz, delayed_by text
@@ -1015,7 +1017,7 @@ BEGIN
     UPDATE langgraph_ttl.ledger_efa1f375d76194fa SET
         removed_at = CASE WHEN has_leftovers THEN removed_at END,
         removed_ids = CASE WHEN has_leftovers THEN removed_ids END,
-        has_leftovers = false, checkpoint_count = NULL, check_at = clock_timestamp()
+        has_leftovers = false, checkpoint_count = NULL, check_at = least(clock_timestamp(), trim_at)
     WHERE thread_id = ANY (ids);
 END
 $$;
@@ -2011,7 +2013,7 @@ GRANT SELECT (
 GRANT SELECT ON langgraph_ttl.history_efa1f375d76194fa, langgraph_ttl.rules_efa1f375d76194fa, langgraph_ttl.ledger_view_efa1f375d76194fa TO PUBLIC;
 GRANT SELECT, INSERT ON langgraph_ttl.override_requests_efa1f375d76194fa, langgraph_ttl.erase_requests_efa1f375d76194fa TO PUBLIC;
 
-UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '16910eebd8136291b296848a0fcbd259621698dde8833227b8ca05ff4973d2fb';
+UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '55e254e94eaa1c415ec3d93ac98fdaf6b5486df870a56522f4e1de514d765755';
 
 -- Named to fire last, on the row as the application's own triggers leave it.
 CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON "public".checkpoints

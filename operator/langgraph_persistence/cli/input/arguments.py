@@ -28,7 +28,7 @@ class RetentionOptions(NamedTuple):
         tables = [_parse_table(each) for each in self.also_delete or ()]
         listed = [each.model_dump() for each in rules.retention.threads.also_delete or ()]
         for value, (*parents, key) in (
-            (tables and listed + tables, ("threads", "alsoDelete")),
+            (listed + tables or None, ("threads", "alsoDelete")),
             (self.clock, ("threads", "clock")),
             (self.existing_threads, ("threads", "includeExisting")),
             (_parse_keep_last(self.keep_last), ("threads", "history", "keepLast")),

@@ -23,7 +23,12 @@ from langgraph_persistence.spec.status import Cause, Installed, PolicyStatus, St
 FIRST_RETRY_SECONDS = 5
 LAST_RETRY_SECONDS = 300
 
-_THREAD_WARNINGS = {Reason.THREADS_KEPT, Reason.ALSO_DELETE_BLOCKED, Reason.MISSING_INDEX}
+_THREAD_WARNINGS = {
+    Reason.THREADS_KEPT,
+    Reason.RULE_KEY_UNSEEN,
+    Reason.ALSO_DELETE_BLOCKED,
+    Reason.MISSING_INDEX,
+}
 
 
 def in_force(resource: Persistence, connection: Connection, state: PolicyStatus) -> bool:

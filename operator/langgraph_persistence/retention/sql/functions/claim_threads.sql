@@ -23,8 +23,10 @@ BEGIN
     INTO size, reached, to_delete, interrupted, ids FROM (
         -- A thread that has had no write since its last check is checked again by the deletion itself.
         SELECT thread_id, check_at, may_be_interrupted, pass = 'remove' AND NOT check_all AND state = 'live'
-            AND checkpoint_count IS NOT NULL AND (metadata IS NOT NULL OR NOT p.reads_metadata)
-            AND NOT (p.prunes OR prunes OR override_set_at IS NOT NULL) AS known
+            AND checkpoint_count IS NOT NULL AND NOT (p.prunes OR prunes OR override_set_at IS NOT NULL)
+            AND (NOT p.reads_metadata OR metadata = ARRAY(
+                SELECT hash FROM {{newest_metadata}}(t.thread_id, t.remembered) ORDER BY 1
+            )) IS TRUE AS known
         FROM {{ledger}} t
         WHERE check_at BETWEEN start AND cutoff AND pass = (
             SELECT CASE

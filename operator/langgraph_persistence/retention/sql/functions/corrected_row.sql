@@ -57,10 +57,10 @@ SELECT
     END AS metadata,
     t.keep_last, t.keep_for, t.trim_at
 FROM (
-    -- Nothing more is read for a thread that is as the ledger knows it.
+    -- Nothing more is read for a thread that is as the ledger knows it. Metadata can be edited in place.
     SELECT (t.started_at IS NOT NULL AND t.state <> 'deleted') IS TRUE AS has_begun
     WHERE (t.state IN ('live', 'pruned') AND t.checkpoint_count = stored_count
-        AND t.last_checkpoint_id = stored_last_id AND (t.metadata IS NOT NULL OR NOT p.reads_metadata)) IS NOT TRUE
+        AND t.last_checkpoint_id = stored_last_id AND NOT p.reads_metadata) IS NOT TRUE
     OFFSET 0
 ) AS differs
 LEFT JOIN LATERAL {{first_checkpoint}}(stored_id) AS first ON true
@@ -131,4 +131,4 @@ LEFT JOIN LATERAL (
 $$;
 COMMENT ON FUNCTION {{corrected_row}} IS
     'The ledger row `t`, null for an unknown thread, as the thread''s own rows say that it should be. '
-    'Returns nothing if the number of its checkpoints and their newest id are as the ledger knows.';
+    'With no rules, it returns nothing if the ledger knows the number of checkpoints and the newest id.';

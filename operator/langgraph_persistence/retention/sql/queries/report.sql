@@ -108,7 +108,9 @@ SELECT
             THEN 'BeganWithNoTtl'
         ELSE 'BeganBeforePolicy'
     END AS exempt,
-    thread.override_set_at IS NOT NULL AS overridden, thread.first_rule,
+    thread.override_set_at IS NOT NULL AS overridden,
+    CASE WHEN settings.threads_included_since IS NULL THEN thread.first_rule ELSE at_first.rule END AS first_rule,
+    at_first.ttl > matched.ttl AS first_ttl_is_longer,
     CASE WHEN thread.override_set_at IS NULL THEN matched.rule END AS rule,
     thread.started_at > (SELECT max(since) FROM history) AS is_new, thread.remembered,
     -- A prune leaves about one checkpoint's share.
@@ -130,6 +132,10 @@ CROSS JOIN LATERAL (
 ) AS thread
 CROSS JOIN LATERAL {{deadline}}(thread, settings) AS d
 CROSS JOIN LATERAL {{match_rule}}(settings.rule_set, settings.ttl, stored.id, thread.metadata, true) AS matched
+LEFT JOIN LATERAL (
+    SELECT * FROM {{match_rule}}(settings.rule_set, settings.ttl, stored.id, thread.first_metadata, false) AS one
+    WHERE $11 IS NOT NULL AND settings.threads_included_since IS NOT NULL OFFSET 0
+) AS at_first ON true
 CROSS JOIN LATERAL (SELECT CASE WHEN $8 THEN d.due_at END AS due_at OFFSET 0) AS fate
 -- A placeholder counts as deleted.
 WHERE (stored.last_id LIKE {{placeholder_ids}} AND NOT stored.has_parts) IS NOT TRUE
@@ -141,7 +147,7 @@ SELECT thread_id, checkpoints, bytes AS size_bytes, due_at, rule, first_rule,
         WHEN exempt IS NOT NULL THEN exempt
         WHEN overridden THEN 'OwnTtl'
         WHEN delayed_by = 'grace period' THEN 'GracePeriod'
-        WHEN delayed_by IS NOT NULL THEN 'FirstTtl'
+        WHEN delayed_by IS NOT NULL OR first_ttl_is_longer THEN 'FirstTtl'
         WHEN rule IS NOT NULL THEN 'Rule'
         ELSE 'DefaultTtl'
     END AS why
