@@ -135,10 +135,13 @@ class Oracle(App):
         for table in THREAD_TABLES:
             self.sql(f"CREATE TABLE {table} (LIKE {app.schema}.{table} INCLUDING ALL)")
 
-    def prune(self):
-        """Returns the rows that it leaves of the threads as they are now."""
+    def copy(self):
         for table in THREAD_TABLES:
             self.sql(f"DELETE FROM {table}; INSERT INTO {table} TABLE {self.original}.{table}")
+
+    def prune(self):
+        """Returns the rows that it leaves of the threads as they are now."""
+        self.copy()
         self.saver.prune(list(self.threads()))
         return self.rows()
 

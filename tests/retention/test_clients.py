@@ -109,6 +109,30 @@ def test_pruned_thread_carries_on_but_not_from_a_removed_checkpoint(client):
     assert client("turn", "t") == {"log": ["hi", "hello"] * 3, "profile": "gold"}
 
 
+def test_trimmed_thread_carries_on_but_not_from_a_removed_checkpoint(client):
+    client.retention.apply(for_threads={"history": {"keepLast": 4, "keepMinutes": 0}})
+    client("turn", *["t"] * 5)
+    assert (client.retention.sweep().trimmed, client.app.checkpoints("t")) == (1, 4)
+    assert 'thread "t" expired' in client("late", "t")
+    assert client("turn", "t") == {"log": ["hi", "hello"] * 6, "profile": "gold"}
+
+
+@pytest.mark.parametrize("delta", ["", "1"])
+def test_js_checkpoints_that_trimming_keeps_read_and_fork_as_in_an_untrimmed_twin(js, delta):
+    js.env |= {"DELTA": delta, "SUBGRAPHS": "1", "VECTORS": ""}
+    js.retention.apply(for_threads={"history": {"keepLast": 4, "keepMinutes": 0}})
+    turns = {f"t{count}": count for count in range(5, 8)}
+    js("turn", *(name for name, count in turns.items() for _ in range(count)))
+    twin = Oracle(js.app)
+    twin.copy()
+    assert js.retention.sweep().trimmed == len(turns)
+    kept = js("fork-each", *turns)
+    js.command[-1] = twin.schema
+    ever = js("fork-each", *turns)
+    assert 4 * len(turns) <= len(kept) < len(ever) * 0.7
+    assert kept == {id_: ever[id_] for id_ in kept}
+
+
 def assert_late_approval_is_refused(client):
     client.env["ASK"] = "1"
     client.retention.apply(HOUR)

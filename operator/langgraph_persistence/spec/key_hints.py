@@ -15,7 +15,7 @@ KeyPath = tuple[str, ...]
 
 HISTORY_HINT = (
     "to keep a thread's last N checkpoints, set retention.threads.history.keepLast in a resource,"
-    " or give --keep-last N"
+    " or give --keep-last N; strategy: keep_latest keeps only an idle thread's latest state"
 )
 
 # Normalized names for the same setting, in the same unit.

@@ -89,10 +89,10 @@ def test_no_hint_leads_to_the_opposite_setting_or_to_another_subject(hint, path)
     "parent",
     ["", "checkpointer.", "checkpointer.ttl.", "spec.checkpointer.ttl.", "spec.retention."],
 )
-def test_a_key_that_asks_for_the_last_checkpoints_is_told_about_keep_latest(hint, parent, key):
+def test_a_key_that_asks_for_the_last_checkpoints_is_told_about_history(hint, parent, key):
     advice = hint(parent + key)
     assert "strategy: keep_latest" in advice
-    assert "only a thread's latest state, not a number of checkpoints" in advice
+    assert "retention.threads.history.keepLast" in advice
     assert "sweep_limit" not in advice
 
 

@@ -62,7 +62,7 @@ def test_a_name_that_kubernetes_would_refuse_is_refused(lgpersist):
 def test_a_langgraph_json_with_no_ttl_is_accepted_with_a_warning(lgpersist):
     result = lgpersist("manifest", lgpersist.write(config()), "--name", "agent", "--json")
     assert result.json["spec"] == {}
-    assert "nothing is swept" in result.err
+    assert "nothing expires" in result.err
 
 
 @pytest.mark.parametrize(

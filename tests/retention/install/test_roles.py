@@ -133,7 +133,8 @@ def test_tenant_can_neither_list_nor_expire_the_threads_of_another(app, retentio
     app.turn("read only")
     before, rows = retention.deadlines(), app.rows()
     with App(uri) as tenant:
-        assert tenant.sql(f"TABLE {retention.name('ledger_view')}") == []
+        listed = tenant.sql(f"SELECT thread_id FROM {retention.name('ledger_view')} ORDER BY 1")
+        assert listed == [("mine",), ("read only",)]
         for thread_id in "theirs", "read only", "not yet":
             for statement in (
                 "SELECT langgraph_ttl.set_thread_ttl(%s, 1)",

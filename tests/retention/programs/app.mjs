@@ -26,9 +26,15 @@ const State = Annotation.Root({
     : Annotation({ reducer: (a, b) => a.concat(b), default: () => [] }),
   profile: Annotation(),
 });
+const counter = (options) => new StateGraph(State)
+  .addNode("count", (state) => ({ log: [`knows ${state.log?.length}`] }))
+  .addEdge(START, "count")
+  .compile(options);
+const subgraphs = process.env.SUBGRAPHS ? [counter({ checkpointer: true }), counter({})] : [];
+const ask = async (subgraph) => (await subgraph.invoke({ log: [] })).log.at(-1);
 const graph = new StateGraph(State)
-  .addNode("reply", (state) => ({
-    log: [process.env.ASK ? interrupt("question") : "hello"],
+  .addNode("reply", async (state) => ({
+    log: [process.env.ASK ? interrupt("question") : "hello", ...(await Promise.all(subgraphs.map(ask)))],
     ...(state.profile ? {} : { profile: "gold" }),
   }))
   .addEdge(START, "reply")
@@ -36,6 +42,14 @@ const graph = new StateGraph(State)
 
 let result = null;
 for (const name of names) {
+  if (command === "fork-each") {
+    const states = [];
+    for await (const state of graph.getStateHistory({ configurable: { thread_id: name } })) states.push(state);
+    for (const { config, values, next } of states) {
+      result = { ...result, [config.configurable.checkpoint_id]: [values, next, await graph.invoke(null, config)] };
+    }
+    continue;
+  }
   const from = command === "late" ? { checkpoint_id: "removed" } : {};
   result = await graph
     .invoke(command === "resume" ? new Command({ resume: "yes" }) : { log: ["hi"] }, { configurable: { thread_id: name, ...from } })
