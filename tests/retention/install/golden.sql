@@ -1238,18 +1238,19 @@ WITH newest AS MATERIALIZED (
         SELECT *, max(checkpoint_id) FILTER (WHERE checkpoint_ns = '' AND NOT stays) OVER () AS last_old_root
         FROM (
             SELECT location, thread_id, checkpoint_ns, checkpoint_id, caller_id,
-                young OR lead(true, keep_last) OVER namespace IS NULL AS stays,
+                lead(true, keep_last) OVER namespace IS NULL OR keep_for > '0' AND (
+                    SELECT ts + keep_for >= now() FROM "public".checkpoints c,
+                        LATERAL langgraph_ttl.checkpoint_time_efa1f375d76194fa(c.checkpoint) AS one
+                    WHERE c.ctid = stored.location
+                ) IS NOT FALSE AS stays,
                 lead(true) OVER namespace IS NULL AS is_latest
             FROM (
                 SELECT c.ctid AS location, c.thread_id, c.checkpoint_ns, c.checkpoint_id,
-                    CASE WHEN strpos(c.checkpoint_ns, ':') > 0 THEN c.metadata -> 'parents' ->> '' END AS caller_id,
-                    keep_for > '0'
-                        AND (SELECT ts + keep_for >= now() FROM langgraph_ttl.checkpoint_time_efa1f375d76194fa(c.checkpoint) AS one) IS NOT FALSE
-                        AS young
+                    CASE WHEN strpos(c.checkpoint_ns, ':') > 0 THEN c.metadata -> 'parents' ->> '' END AS caller_id
                 FROM "public".checkpoints c WHERE c.thread_id = thread.id
                 ORDER BY c.checkpoint_ns, c.checkpoint_id OFFSET 0
             ) AS stored
-            WINDOW namespace AS (PARTITION BY checkpoint_ns ORDER BY checkpoint_id)
+            WINDOW namespace AS (PARTITION BY checkpoint_ns ORDER BY checkpoint_id) OFFSET 0
         ) AS judged
     ) AS c
     WHERE c.stays
@@ -1678,8 +1679,7 @@ BEGIN
     WITH kept AS MATERIALIZED (
         SELECT k.*, c.* FROM langgraph_ttl.needed_checkpoints_efa1f375d76194fa(ids, keep_lasts, keep_fors, pruning) AS k, LATERAL (
             SELECT parent_checkpoint_id AS parent_id, checkpoint -> 'channel_versions' AS versions,
-                (checkpoint ->> 'v')::integer AS format,
-                (SELECT ts FROM langgraph_ttl.checkpoint_time_efa1f375d76194fa(checkpoint) WHERE NOT pruning) AS saved_at
+                (checkpoint ->> 'v')::integer AS format
             FROM "public".checkpoints WHERE ctid = k.location OFFSET 0
         ) AS c
     ), removed AS (
@@ -1697,9 +1697,11 @@ BEGIN
                 SELECT thread_id, checkpoint_ns, channel, version, ctid, NULL::boolean
                 FROM "public".checkpoint_blobs WHERE thread_id = ANY (ids)
                 UNION ALL
-                SELECT thread_id, checkpoint_ns, key, value, NULL, true FROM removed, jsonb_each_text(versions)
-                UNION ALL
-                SELECT thread_id, checkpoint_ns, key, value, NULL, false FROM kept, jsonb_each_text(versions)
+                SELECT thread_id, checkpoint_ns, channel, versions ->> channel, NULL, freed FROM (
+                    SELECT thread_id, checkpoint_ns, versions, jsonb_object_keys(versions), true FROM removed
+                    UNION ALL
+                    SELECT thread_id, checkpoint_ns, versions, jsonb_object_keys(versions), false FROM kept
+                ) AS used (thread_id, checkpoint_ns, versions, channel, freed)
             ) AS named (thread_id, checkpoint_ns, channel, version, location, freed)
             GROUP BY thread_id, checkpoint_ns, channel, version
             HAVING bool_and(freed)
@@ -1740,13 +1742,13 @@ BEGIN
             array_agg(hashtext(id) ORDER BY id COLLATE "C" DESC) FILTER (WHERE fate = 'removed') AS removed_ids,
             array_agg(hashtext(id)) FILTER (WHERE fate = 'relinked') AS relinked_ids,
             array_agg(id) FILTER (WHERE fate = 'kept') AS kept_ids,
-            array_agg(saved_at) FILTER (WHERE fate = 'kept') AS kept_times
+            array_agg(location) FILTER (WHERE fate = 'kept') AS kept_locations
         FROM (
-            SELECT thread_id, checkpoint_id, 'removed', NULL::timestamptz FROM removed
+            SELECT thread_id, checkpoint_id, 'removed', NULL::tid FROM removed
             UNION ALL SELECT thread_id, checkpoint_id, 'relinked', NULL FROM relinked
-            UNION ALL SELECT thread_id, checkpoint_id, 'kept', saved_at FROM kept
+            UNION ALL SELECT thread_id, checkpoint_id, 'kept', location FROM kept
             UNION ALL SELECT unnest(ids), NULL, NULL, NULL
-        ) AS changed (thread_id, id, fate, saved_at)
+        ) AS changed (thread_id, id, fate, location)
         GROUP BY thread_id
     ), tombstones AS (
         UPDATE langgraph_ttl.ledger_efa1f375d76194fa l SET
@@ -1769,21 +1771,23 @@ BEGIN
                     ELSE (SELECT least(due_at, cleanup_at, now() + interval '168 hours') FROM langgraph_ttl.deadline_efa1f375d76194fa(l, p))
                 END))
                 FROM (
-                    -- When the next checkpoint becomes old enough.
-                    SELECT min(ends_at) FILTER (WHERE ends_at >= now()) AS next_at
-                    FROM unnest(r.kept_times) AS saved_at,
-                        LATERAL (SELECT saved_at + greatest(l.keep_for, p.keep_for)) AS kept (ends_at)
-                    WHERE cardinality(r.kept_ids) > greatest(l.keep_last, p.keep_last)
+                    -- When the next checkpoint becomes old enough. Infinity if its time can't be read.
+                    SELECT CASE WHEN bool_or(ts IS NULL) THEN 'infinity'
+                        ELSE min(ts + keep_for) FILTER (WHERE ts + keep_for >= now()) END AS next_at
+                    FROM greatest(l.keep_for, p.keep_for) AS keep_for,
+                        "public".checkpoints c, LATERAL langgraph_ttl.checkpoint_time_efa1f375d76194fa(c.checkpoint)
+                    WHERE c.ctid = ANY (r.kept_locations) AND NOT pruning AND greatest(l.keep_for, p.keep_for) > '0'
+                        AND cardinality(r.kept_ids) > greatest(l.keep_last, p.keep_last)
                 ) AS next
             )
-        FROM changes r WHERE l.thread_id = r.thread_id
-        RETURNING CASE WHEN pruning THEN r.kept_ids IS NOT NULL ELSE r.count > 0 END AS counts
+        FROM changes r WHERE l.thread_id = r.thread_id AND l.thread_id = ANY (ids)
+        RETURNING CASE WHEN pruning THEN r.kept_ids IS NOT NULL ELSE r.count > 0 END AS counts, l.trim_at
     )
     SELECT (SELECT count(*) FROM tombstones WHERE counts), max(CASE
         WHEN format > 4 THEN format('its checkpoints are in format %s, and this release knows what format 4 '
             'and older need; upgrade lgpersist', format)
         WHEN jsonb_typeof(versions) IS DISTINCT FROM 'object' THEN 'a checkpoint has no channel_versions'
-        WHEN saved_at IS NULL AND NOT pruning AND p.keep_for > '0' THEN 'a checkpoint has no readable time'
+        WHEN EXISTS (SELECT FROM tombstones WHERE trim_at = 'infinity') THEN 'a checkpoint has no readable time'
     END) INTO shortened, problem FROM kept;
     IF problem IS NOT NULL THEN
         RAISE '%', problem;
@@ -1925,7 +1929,8 @@ WITH RECURSIVE delta AS MATERIALIZED (
         CASE WHEN delta_channels IS NULL THEN sends_parent_id ELSE c.checkpoint_id END AS next_id,
         nullif(delta_channels, '{}') AS sought, delta_channels IS NOT NULL AS unsure
     FROM "public".checkpoints c, LATERAL (
-        SELECT ((TABLE delta) ->> (c.thread_id, c.checkpoint_ns)::text)::text[],
+        SELECT CASE WHEN (TABLE delta) IS NOT NULL
+                THEN ((TABLE delta) ->> (c.thread_id, c.checkpoint_ns)::text)::text[] END,
             -- Before format 4, a checkpoint's pending sends are writes of its parent.
             CASE WHEN c.checkpoint -> 'v' < '4' THEN (
                 SELECT w.checkpoint_id FROM "public".checkpoint_writes w
@@ -1979,16 +1984,18 @@ WITH RECURSIVE delta AS MATERIALIZED (
             OR a.depth <= (SELECT count(*) FROM "public".checkpoints WHERE thread_id = ANY (ids)))
 ), kept AS MATERIALIZED (
     -- A parent that was never saved has no location, but its sends may be there.
-    SELECT DISTINCT ON (location, CASE WHEN location IS NULL THEN thread_id || checkpoint_ns || checkpoint_id END) *
-    FROM ancestors WHERE needed
-    ORDER BY location, CASE WHEN location IS NULL THEN thread_id || checkpoint_ns || checkpoint_id END, depth
+    SELECT DISTINCT ON (location, unsaved) * FROM ancestors, LATERAL (
+        SELECT CASE WHEN location IS NULL THEN ARRAY[thread_id, checkpoint_ns, checkpoint_id] END
+    ) AS one (unsaved)
+    WHERE needed ORDER BY location, unsaved, depth
 )
 SELECT location, thread_id, checkpoint_ns, checkpoint_id,
     CASE
         WHEN pruning THEN lead(checkpoint_id) OVER (PARTITION BY head ORDER BY depth)
-        WHEN (thread_id, checkpoint_ns, parent_id)::text
-            IN (SELECT unnest(ARRAY(SELECT (thread_id, checkpoint_ns, checkpoint_id)::text FROM kept)))
-            THEN parent_id
+        WHEN (thread_id, checkpoint_ns, parent_id) IN (
+            SELECT unnest(array_agg(thread_id)), unnest(array_agg(checkpoint_ns)), unnest(array_agg(checkpoint_id))
+            FROM kept
+        ) THEN parent_id
     END AS kept_parent_id,
     delta_channels,
     (NOT pruning OR depth = 0 OR checkpoint_id = sends_parent_id) IS TRUE AS readable
@@ -2013,7 +2020,7 @@ GRANT SELECT (
 GRANT SELECT ON langgraph_ttl.history_efa1f375d76194fa, langgraph_ttl.rules_efa1f375d76194fa, langgraph_ttl.ledger_view_efa1f375d76194fa TO PUBLIC;
 GRANT SELECT, INSERT ON langgraph_ttl.override_requests_efa1f375d76194fa, langgraph_ttl.erase_requests_efa1f375d76194fa TO PUBLIC;
 
-UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '55e254e94eaa1c415ec3d93ac98fdaf6b5486df870a56522f4e1de514d765755';
+UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '27dbfe89df9668aa4cf89a419fce59720ce98fe68419b5ddd7a9a9d102f49515';
 
 -- Named to fire last, on the row as the application's own triggers leave it.
 CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON "public".checkpoints

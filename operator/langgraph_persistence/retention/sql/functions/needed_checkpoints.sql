@@ -11,18 +11,19 @@ WITH newest AS MATERIALIZED (
         SELECT *, max(checkpoint_id) FILTER (WHERE checkpoint_ns = '' AND NOT stays) OVER () AS last_old_root
         FROM (
             SELECT location, thread_id, checkpoint_ns, checkpoint_id, caller_id,
-                young OR lead(true, keep_last) OVER namespace IS NULL AS stays,
+                lead(true, keep_last) OVER namespace IS NULL OR keep_for > '0' AND (
+                    SELECT ts + keep_for >= now() FROM {{schema}}.checkpoints c,
+                        LATERAL {{checkpoint_time}}(c.checkpoint) AS one
+                    WHERE c.ctid = stored.location
+                ) IS NOT FALSE AS stays,
                 lead(true) OVER namespace IS NULL AS is_latest
             FROM (
                 SELECT c.ctid AS location, c.thread_id, c.checkpoint_ns, c.checkpoint_id,
-                    CASE WHEN strpos(c.checkpoint_ns, ':') > 0 THEN c.metadata -> 'parents' ->> '' END AS caller_id,
-                    keep_for > '0'
-                        AND (SELECT ts + keep_for >= now() FROM {{checkpoint_time}}(c.checkpoint) AS one) IS NOT FALSE
-                        AS young
+                    CASE WHEN strpos(c.checkpoint_ns, ':') > 0 THEN c.metadata -> 'parents' ->> '' END AS caller_id
                 FROM {{schema}}.checkpoints c WHERE c.thread_id = thread.id
                 ORDER BY c.checkpoint_ns, c.checkpoint_id OFFSET 0
             ) AS stored
-            WINDOW namespace AS (PARTITION BY checkpoint_ns ORDER BY checkpoint_id)
+            WINDOW namespace AS (PARTITION BY checkpoint_ns ORDER BY checkpoint_id) OFFSET 0
         ) AS judged
     ) AS c
     WHERE c.stays

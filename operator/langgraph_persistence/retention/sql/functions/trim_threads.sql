@@ -17,8 +17,7 @@ BEGIN
     WITH kept AS MATERIALIZED (
         SELECT k.*, c.* FROM {{needed_checkpoints}}(ids, keep_lasts, keep_fors, pruning) AS k, LATERAL (
             SELECT parent_checkpoint_id AS parent_id, checkpoint -> 'channel_versions' AS versions,
-                (checkpoint ->> 'v')::integer AS format,
-                (SELECT ts FROM {{checkpoint_time}}(checkpoint) WHERE NOT pruning) AS saved_at
+                (checkpoint ->> 'v')::integer AS format
             FROM {{schema}}.checkpoints WHERE ctid = k.location OFFSET 0
         ) AS c
     ), removed AS (
@@ -36,9 +35,11 @@ BEGIN
                 SELECT thread_id, checkpoint_ns, channel, version, ctid, NULL::boolean
                 FROM {{schema}}.checkpoint_blobs WHERE thread_id = ANY (ids)
                 UNION ALL
-                SELECT thread_id, checkpoint_ns, key, value, NULL, true FROM removed, jsonb_each_text(versions)
-                UNION ALL
-                SELECT thread_id, checkpoint_ns, key, value, NULL, false FROM kept, jsonb_each_text(versions)
+                SELECT thread_id, checkpoint_ns, channel, versions ->> channel, NULL, freed FROM (
+                    SELECT thread_id, checkpoint_ns, versions, jsonb_object_keys(versions), true FROM removed
+                    UNION ALL
+                    SELECT thread_id, checkpoint_ns, versions, jsonb_object_keys(versions), false FROM kept
+                ) AS used (thread_id, checkpoint_ns, versions, channel, freed)
             ) AS named (thread_id, checkpoint_ns, channel, version, location, freed)
             GROUP BY thread_id, checkpoint_ns, channel, version
             HAVING bool_and(freed)
@@ -79,13 +80,13 @@ BEGIN
             array_agg(hashtext(id) ORDER BY id COLLATE "C" DESC) FILTER (WHERE fate = 'removed') AS removed_ids,
             array_agg(hashtext(id)) FILTER (WHERE fate = 'relinked') AS relinked_ids,
             array_agg(id) FILTER (WHERE fate = 'kept') AS kept_ids,
-            array_agg(saved_at) FILTER (WHERE fate = 'kept') AS kept_times
+            array_agg(location) FILTER (WHERE fate = 'kept') AS kept_locations
         FROM (
-            SELECT thread_id, checkpoint_id, 'removed', NULL::timestamptz FROM removed
+            SELECT thread_id, checkpoint_id, 'removed', NULL::tid FROM removed
             UNION ALL SELECT thread_id, checkpoint_id, 'relinked', NULL FROM relinked
-            UNION ALL SELECT thread_id, checkpoint_id, 'kept', saved_at FROM kept
+            UNION ALL SELECT thread_id, checkpoint_id, 'kept', location FROM kept
             UNION ALL SELECT unnest(ids), NULL, NULL, NULL
-        ) AS changed (thread_id, id, fate, saved_at)
+        ) AS changed (thread_id, id, fate, location)
         GROUP BY thread_id
     ), tombstones AS (
         UPDATE {{ledger}} l SET
@@ -108,21 +109,23 @@ BEGIN
                     ELSE (SELECT least(due_at, cleanup_at, now() + {{guard_period}}) FROM {{deadline}}(l, p))
                 END))
                 FROM (
-                    -- When the next checkpoint becomes old enough.
-                    SELECT min(ends_at) FILTER (WHERE ends_at >= now()) AS next_at
-                    FROM unnest(r.kept_times) AS saved_at,
-                        LATERAL (SELECT saved_at + greatest(l.keep_for, p.keep_for)) AS kept (ends_at)
-                    WHERE cardinality(r.kept_ids) > greatest(l.keep_last, p.keep_last)
+                    -- When the next checkpoint becomes old enough. Infinity if its time can't be read.
+                    SELECT CASE WHEN bool_or(ts IS NULL) THEN 'infinity'
+                        ELSE min(ts + keep_for) FILTER (WHERE ts + keep_for >= now()) END AS next_at
+                    FROM greatest(l.keep_for, p.keep_for) AS keep_for,
+                        {{schema}}.checkpoints c, LATERAL {{checkpoint_time}}(c.checkpoint)
+                    WHERE c.ctid = ANY (r.kept_locations) AND NOT pruning AND greatest(l.keep_for, p.keep_for) > '0'
+                        AND cardinality(r.kept_ids) > greatest(l.keep_last, p.keep_last)
                 ) AS next
             )
-        FROM changes r WHERE l.thread_id = r.thread_id
-        RETURNING CASE WHEN pruning THEN r.kept_ids IS NOT NULL ELSE r.count > 0 END AS counts
+        FROM changes r WHERE l.thread_id = r.thread_id AND l.thread_id = ANY (ids)
+        RETURNING CASE WHEN pruning THEN r.kept_ids IS NOT NULL ELSE r.count > 0 END AS counts, l.trim_at
     )
     SELECT (SELECT count(*) FROM tombstones WHERE counts), max(CASE
         WHEN format > 4 THEN format('its checkpoints are in format %s, and this release knows what format 4 '
             'and older need; upgrade lgpersist', format)
         WHEN jsonb_typeof(versions) IS DISTINCT FROM 'object' THEN 'a checkpoint has no channel_versions'
-        WHEN saved_at IS NULL AND NOT pruning AND p.keep_for > '0' THEN 'a checkpoint has no readable time'
+        WHEN EXISTS (SELECT FROM tombstones WHERE trim_at = 'infinity') THEN 'a checkpoint has no readable time'
     END) INTO shortened, problem FROM kept;
     IF problem IS NOT NULL THEN
         RAISE '%', problem;

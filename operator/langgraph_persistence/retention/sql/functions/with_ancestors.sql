@@ -36,7 +36,8 @@ WITH RECURSIVE delta AS MATERIALIZED (
         CASE WHEN delta_channels IS NULL THEN sends_parent_id ELSE c.checkpoint_id END AS next_id,
         nullif(delta_channels, '{}') AS sought, delta_channels IS NOT NULL AS unsure
     FROM {{schema}}.checkpoints c, LATERAL (
-        SELECT ((TABLE delta) ->> (c.thread_id, c.checkpoint_ns)::text)::text[],
+        SELECT CASE WHEN (TABLE delta) IS NOT NULL
+                THEN ((TABLE delta) ->> (c.thread_id, c.checkpoint_ns)::text)::text[] END,
             -- Before format 4, a checkpoint's pending sends are writes of its parent.
             CASE WHEN c.checkpoint -> 'v' < '4' THEN (
                 SELECT w.checkpoint_id FROM {{schema}}.checkpoint_writes w
@@ -90,16 +91,18 @@ WITH RECURSIVE delta AS MATERIALIZED (
             OR a.depth <= (SELECT count(*) FROM {{schema}}.checkpoints WHERE thread_id = ANY (ids)))
 ), kept AS MATERIALIZED (
     -- A parent that was never saved has no location, but its sends may be there.
-    SELECT DISTINCT ON (location, CASE WHEN location IS NULL THEN thread_id || checkpoint_ns || checkpoint_id END) *
-    FROM ancestors WHERE needed
-    ORDER BY location, CASE WHEN location IS NULL THEN thread_id || checkpoint_ns || checkpoint_id END, depth
+    SELECT DISTINCT ON (location, unsaved) * FROM ancestors, LATERAL (
+        SELECT CASE WHEN location IS NULL THEN ARRAY[thread_id, checkpoint_ns, checkpoint_id] END
+    ) AS one (unsaved)
+    WHERE needed ORDER BY location, unsaved, depth
 )
 SELECT location, thread_id, checkpoint_ns, checkpoint_id,
     CASE
         WHEN pruning THEN lead(checkpoint_id) OVER (PARTITION BY head ORDER BY depth)
-        WHEN (thread_id, checkpoint_ns, parent_id)::text
-            IN (SELECT unnest(ARRAY(SELECT (thread_id, checkpoint_ns, checkpoint_id)::text FROM kept)))
-            THEN parent_id
+        WHEN (thread_id, checkpoint_ns, parent_id) IN (
+            SELECT unnest(array_agg(thread_id)), unnest(array_agg(checkpoint_ns)), unnest(array_agg(checkpoint_id))
+            FROM kept
+        ) THEN parent_id
     END AS kept_parent_id,
     delta_channels,
     (NOT pruning OR depth = 0 OR checkpoint_id = sends_parent_id) IS TRUE AS readable
