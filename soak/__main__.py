@@ -22,6 +22,7 @@ CLUSTER_TEST = "tests/controller/test_faults.py"
 EXERCISED = (
     *("threads deleted", "threads pruned", "items deleted"),
     *("late writes refused", "late approvals refused", "deleted threads restored"),
+    *("threads erased", "items erased", "chats deleted with their thread"),
 )
 """A run in which one of these never happened has shown nothing about it, so it goes on."""
 

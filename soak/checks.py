@@ -5,12 +5,13 @@ from typing import Any
 
 import psycopg
 
+from langgraph_persistence.retention.connection.queries import Queries
 from soak import graphs, witness
 from soak.commands import Commands
 from soak.model.facts import APPLICATION, Change
 from soak.model.items import swept
 from soak.model.world import World
-from soak.session import Session, config
+from soak.session import USER, Session, config
 
 # PostgreSQL's microseconds do not survive a trip through a float exactly.
 ROUNDING = 0.001
@@ -29,6 +30,8 @@ class Inspection:
         with self.server.admin() as admin, closing(Session(self.server)) as session:
             self._threads_match_the_model(admin)
             self._items_match_the_model(admin, swept_at)
+            self._chats_match_the_model(admin)
+            self._nothing_erased_is_readable(admin)
             self._nothing_due_is_left(session, swept_at)
             self._states_are_whole(session, {change.subject for change in changes})
         self._erasures_took_effect(began)
@@ -57,6 +60,30 @@ class Inspection:
             if swept(self.rules) and expiry.latest < swept_at:
                 self._object("due but not gone", f"expired {expiry}, swept {swept_at:.3f}", name)
 
+    def _chats_match_the_model(self, admin: psycopg.Connection[Any]) -> None:
+        stored, chats = {name for (name,) in admin.execute("TABLE chats")}, self.world.chats
+        self.tally.count("checked", "rows of the application's table", len(stored))
+        for name in stored ^ chats.listed.keys():
+            self._object("rows changed unseen", f"in chats: {name in stored}", name)
+        for name, change in chats.owed.items():
+            self._object("chat outlived its thread", str(change), name)
+
+    def _nothing_erased_is_readable(self, admin: psycopg.Connection[Any]) -> None:
+        ours = witness.all_text(admin, "langgraph_ttl")
+        everything = ours + witness.all_text(admin, "public")
+        for text in self.timeline.erased_texts:
+            self.tally.count("checked", "erased texts, in every table")
+            if text in everything or text.encode().hex() in everything:
+                self.tally.object("erased but readable", f"the text {text}")
+        if USER in ours:
+            self.tally.object("erased but readable", "our tables hold a value of the metadata")
+        ledger = Queries("public").name("ledger")
+        for (name,) in admin.execute(
+            f"SELECT thread_id FROM {ledger} WHERE remembered IS NOT NULL"
+        ):
+            if self.world.threads[name].deleted_by_us:
+                self._object("erased but readable", "the ledger remembers its metadata", name)
+
     def _nothing_due_is_left(self, session: Session, swept_at: float) -> None:
         policy = self.timeline.in_force(self.timeline.newest)
         for name, thread in self.world.threads.items():
@@ -80,7 +107,8 @@ class Inspection:
         for name, thread in self.world.threads.items():
             for erasure in self.timeline.erasures[name]:
                 stored = any(not row.is_placeholder for row in thread.rows)
-                created = thread.life.created if stored else None
+                findable = stored and (thread.life.has_root or not erasure.by_metadata)
+                created = thread.life.created if findable else None
                 asked = erasure.when.earliest
                 if erasure.confirmed and created and max(since, created.latest) < asked:
                     self._object("due but not gone", f"{erasure} reported success", name)

@@ -17,6 +17,8 @@ from soak import policies, witness
 PRELOADED = [
     __name__,
     "langgraph_persistence.cli.commands.connection",
+    "langgraph_persistence.cli.input.selectors",
+    "langgraph_persistence.cli.output.receipts",
     "langgraph_persistence.cli.output.result",
     "langgraph_persistence.cli.output.summaries",
     "langgraph.checkpoint.postgres",

@@ -13,9 +13,9 @@ from langgraph.types import Command
 from psycopg.types.json import Jsonb
 
 from soak import graphs, policies
-from soak.commands import Commands
+from soak.commands import DONE, Commands
 from soak.model.facts import PLACEHOLDER
-from soak.session import RefusedError, Session, config, excuse
+from soak.session import RefusedError, Session, config, excuse, user_of
 
 THREADS = [f"{shape}-{number}" for number in range(150) for shape in graphs.SHAPES]
 BUSY_THREADS = 40
@@ -55,6 +55,9 @@ class Client:
                 self.set_thread_ttl: 1.5,
                 self.approve_late: 1,
                 self.erase_thread: 0.1,
+                self.erase_by_selector: 0.2,
+                self.erase_in_transaction: 0.4,
+                self.erase_namespace: 0.15,
                 self.erase_during_run: 0.15,
                 self.run_slow_node: 0.2,
             }
@@ -110,6 +113,7 @@ class Client:
             if state.interrupts:
                 given, turn.asks = Command(resume="yes"), True
                 self.tally.count("outcomes", "interrupts resumed")
+        session.connection.execute("INSERT INTO chats VALUES (%s) ON CONFLICT DO NOTHING", (name,))
         try:
             result = (invoke or graph.invoke)(
                 given, config(name, **start), context=turn, durability=durability
@@ -201,6 +205,40 @@ class Client:
     def erase_thread(self, session: Session) -> None:
         self.commands.erase(self.random.choice(THREADS[:BUSY_THREADS]))
 
+    def erase_by_selector(self, session: Session) -> None:
+        """The selector finds other threads too, on which other clients may be running."""
+        with self._thread(THREADS[:BUSY_THREADS]) as name:
+            profile = session.graph(name).get_state(config(name)).values.get("profile", {})
+            user, others = user_of(name), self.random.sample(THREADS[:BUSY_THREADS], 3)
+            selectors = [
+                ("--metadata", f"user={user}", [each for each in THREADS if user_of(each) == user]),
+                ("--id-prefix", name, [each for each in THREADS if each.startswith(name)]),
+                ("--ids", "\r\n".join([name, *others]), [name, *others]),
+            ]
+            if self.commands.erase_selected(*self.random.choice(selectors)) == DONE:
+                self.commands.timeline.erased_texts.update(profile.values())
+
+    def erase_in_transaction(self, session: Session) -> None:
+        name, connection = self.random.choice(THREADS[:BUSY_THREADS]), session.connection
+        self.subject, undone = name, self.random.random() < 0.2
+        with self.commands.erasing([name]) as erasure:
+            with connection.transaction(force_rollback=undone):
+                # So that the journal tells this from the application's own deletions.
+                connection.execute(
+                    "SELECT set_config('application_name', %s, true)", (erasure.actor,)
+                )
+                connection.execute("SELECT langgraph_ttl.erase_thread(%s)", (name,))
+                time.sleep(self.random.choice((0, 0, 0.3)))
+            erasure.confirmed = not undone
+
+    def erase_namespace(self, session: Session) -> None:
+        namespace = ".".join(self._item()[0])
+        if self.commands.erase_selected("--store-namespace", namespace, [namespace]) == DONE:
+            for table in "store", "store_vectors":
+                left = f"SELECT FROM {table} WHERE prefix = %s"
+                if session.connection.execute(left, (namespace,)).rowcount:
+                    self.tally.object("erased but readable", f"in {table}", namespace)
+
     def set_thread_ttl(self, session: Session) -> None:
         seconds = self.random.choice((*policies.THREAD_SECONDS, 8, None))
         strategy = self.random.choice(("delete", "keep_latest", None))
@@ -216,7 +254,7 @@ class Client:
 
     def _item(self) -> tuple[tuple[str, ...], str]:
         """Each client has its own, so that no deadlock is the application's own doing."""
-        shelf, key = str(self.random.randrange(10)), str(int(self.random.expovariate(0.15)))
+        shelf, key = str(self.random.randrange(12)), str(int(self.random.expovariate(0.15)))
         self.subject = f"{self.name}.{shelf}/{key}"
         return (self.name, shelf), key
 

@@ -6,7 +6,10 @@ import math
 import multiprocessing
 import signal
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
+from tempfile import NamedTemporaryFile
 
 from langgraph_persistence.spec.policy import Policy, Revision, Rules
 from langgraph_persistence.spec.reports import Reason, Target
@@ -50,10 +53,32 @@ class Commands:
         return self._run(actor, ["sweep", target], generation, kill_after)
 
     def erase(self, thread_id: str) -> str:
+        with self.erasing([thread_id]) as erasure:
+            return self._erase(erasure, ["thread", "delete", thread_id], None)
+
+    def erase_selected(
+        self, option: str, value: str, names: list[str], kill_after: float | None = None
+    ) -> str:
+        """`names` are all the threads or namespaces that the selector can find."""
+        with self.erasing(names) as erasure, NamedTemporaryFile("w") as file:
+            erasure.by_metadata = option == "--metadata"
+            if option == "--ids":
+                print(value, file=file, flush=True)
+                value = file.name
+            return self._erase(erasure, ["erase", option, value, "--yes"], kill_after)
+
+    @contextmanager
+    def erasing(self, names: list[str]) -> Iterator[Erasure]:
         erasure = Erasure(self._name("erase"), Span(time.time(), math.inf))
-        self.timeline.erasures[thread_id].append(erasure)
-        end = self._run(erasure.actor, ["thread", "delete", thread_id], None, None)
-        erasure.when = erasure.when._replace(latest=time.time())
+        for name in names:
+            self.timeline.erasures[name].append(erasure)
+        try:
+            yield erasure
+        finally:
+            erasure.when = erasure.when._replace(latest=time.time())
+
+    def _erase(self, erasure: Erasure, arguments: list[str], kill_after: float | None) -> str:
+        end = self._run(erasure.actor, arguments, None, kill_after)
         erasure.confirmed = end == DONE
         return end
 

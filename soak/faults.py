@@ -9,6 +9,7 @@ from devkit.processes import wait_until
 from langgraph_persistence.spec.policy import Rules
 from langgraph_persistence.spec.reports import Target
 from soak import policies, witness
+from soak.client import BUSY_THREADS, THREADS
 from soak.commands import DONE, KILLED, Commands
 from soak.model.facts import Span
 from soak.model.timeline import deletes
@@ -32,6 +33,7 @@ class Faults:
         kinds = {
             "sweep killed at work": self.kill_sweep,
             "install killed at work": self.kill_install,
+            "erasure killed at work": self.kill_erasure,
             "two sweeps at once": self.twin_sweeps,
             "two installs at once": self.twin_installs,
             "sweep with an older policy": self.stale_sweep,
@@ -71,6 +73,16 @@ class Faults:
                 break
         self.install()
         return end == KILLED
+
+    def kill_erasure(self) -> bool:
+        """It is then run again, as the manual says."""
+        for _ in range(AIMS):
+            prefix = self.random.choice(THREADS[:BUSY_THREADS])
+            selector = "--id-prefix", prefix, [name for name in THREADS if name.startswith(prefix)]
+            if self.commands.erase_selected(*selector, kill_after=self._delay()) == KILLED:
+                self.commands.erase_selected(*selector)
+                return True
+        return False
 
     def twin_sweeps(self) -> bool:
         target = self.random.choice(TARGETS)

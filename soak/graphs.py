@@ -6,6 +6,7 @@ that has outlived those contradicts itself.
 """
 
 import operator
+import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, TypedDict
@@ -54,7 +55,8 @@ def _step(name: str) -> Update:
 
 
 def _greet(state: Any) -> Update:
-    return _step("greet") | ({} if state.get("steps") else {"profile": {"plan": "gold"}})
+    profile = {"private": secrets.token_hex(8)}
+    return _step("greet") | ({} if state.get("steps") else {"profile": profile})
 
 
 def _work(state: Any, runtime: Runtime[Turn]) -> Update:

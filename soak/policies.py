@@ -8,11 +8,13 @@ THREAD_SECONDS = (1, 2, 4)
 QUIET_SECONDS, GRACE_SECONDS = 1, 3
 """In place of 5 minutes and 24 hours. The two clocks differ only for a TTL above the first."""
 HOUR = 3600
+CHATS = [{"table": "chats", "column": "id"}]
 
 FIRST = Rules.model_validate(
     {
         "checkpointer": {"ttl": {"default_ttl": min(THREAD_SECONDS) / 60}},
         "store": {"ttl": {"sweep_interval_minutes": 1}},
+        "retention": {"threads": {"alsoDelete": CHATS}},
     }
 )
 LAST = Rules.model_validate(
@@ -43,6 +45,7 @@ def draw(dice: random.Random) -> Rules:
                 "threads": {
                     "clock": dice.choice(("Created", "LastActivity")),
                     "includeExisting": chance(0.4),
+                    "alsoDelete": CHATS if chance(0.7) else None,
                 },
                 "store": {"enforceDefault": chance(0.3), "includeExisting": chance(0.1)},
                 "dryRun": chance(0.07),

@@ -41,6 +41,7 @@ class Soak:
         with closing(Session(self.server)) as session, self.server.admin() as admin:
             session.saver.setup()
             session.store.setup()
+            session.connection.execute("CREATE TABLE chats (id text PRIMARY KEY)")
             witness.install(admin)
         self.server.add_role()
         with _running([partial(client.work, governed=False) for client in self.clients]):
@@ -86,6 +87,7 @@ class Soak:
         assert self.faults.dumped
         self.server.restore()
         Client.bookmarks.clear()
+        self.timeline.erased_texts.clear()
         began = time.time()
         self.timeline.restore(self.faults.dumped, began)
         self.world, self.faults.dumped = at_the_start, None
@@ -119,6 +121,7 @@ class Soak:
         began, self.faults.tables_dumped = time.time(), None
         self.server.restore_tables()
         Client.bookmarks.clear()
+        self.timeline.erased_texts.clear()
         with self.server.admin() as admin, closing(Session(self.server)) as session:
             for name, rows in witness.thread_rows(admin).items():
                 thread = self.world.threads.get(name)

@@ -19,6 +19,9 @@ from soak import graphs
 from soak.model.facts import APPLICATION, PLACEHOLDER, Span
 from soak.server import Server
 
+USER = "private-user-"
+"""How the metadata `user` begins. No table of ours may hold it."""
+
 
 class RefusedError(Exception):
     """The late-write guard's error, on a checkpoint that had something to lose."""
@@ -122,8 +125,13 @@ class Session:
         self.connection.close()
 
 
+def user_of(thread_id: str) -> str:
+    """Each user has one thread of each shape."""
+    return f"{USER}{thread_id.partition('-')[2]}"
+
+
 def config(thread_id: str, **more: str) -> RunnableConfig:
-    return {"configurable": {"thread_id": thread_id, **more}}
+    return {"configurable": {"thread_id": thread_id, "user": user_of(thread_id), **more}}
 
 
 def excuse(error: Exception, server: Server, connected_at: float) -> str | None:

@@ -34,7 +34,8 @@ def drain(admin: Connection[Any]) -> list[Change]:
     changes: dict[tuple[str, str, str], Change] = {}
     for transaction, actor, kind, subject, began, committed, key, detail in admin.execute(JOURNAL):
         change = changes.setdefault(
-            (transaction, kind, subject), Change(actor, kind, subject, Span(began, committed))
+            (transaction, kind, subject),
+            Change(actor, kind, subject, Span(began, committed), transaction=transaction),
         )
         if key:
             change.rows[Row(*key)] = detail or {}
@@ -62,6 +63,17 @@ def first_times(admin: Connection[Any]) -> dict[str, float]:
 def item_expiries(admin: Connection[Any]) -> dict[str, float]:
     found = admin.execute("SELECT prefix || '/' || key, date_part('epoch', expires_at) FROM store")
     return {name: expiry or math.inf for name, expiry in found}
+
+
+def all_text(admin: Connection[Any], schema: str) -> str:
+    """Every row of every table in the schema. Binary values are in hex."""
+    tables = admin.execute(
+        "SELECT oid::regclass::text FROM pg_class"
+        " WHERE relkind = 'r' AND relnamespace = to_regnamespace(%s)",
+        (schema,),
+    ).fetchall()
+    query = " UNION ALL ".join(f"SELECT t::text FROM {table} t" for (table,) in tables)
+    return "\n".join(row for (row,) in admin.execute(query))
 
 
 def await_work(admin: Connection[Any], actors: str, seconds: float) -> bool:

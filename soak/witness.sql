@@ -62,6 +62,18 @@ END $$;
 CREATE TRIGGER witness AFTER INSERT OR UPDATE OR DELETE ON store
     FOR EACH ROW EXECUTE FUNCTION soak.note_item();
 
+-- The application's own list of its threads, for alsoDelete.
+CREATE FUNCTION soak.note_chat() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO soak.journal (kind, subject)
+    VALUES (CASE TG_OP WHEN 'INSERT' THEN 'list' ELSE 'unlist' END, coalesce(NEW.id, OLD.id));
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER witness AFTER INSERT OR DELETE ON chats
+    FOR EACH ROW EXECUTE FUNCTION soak.note_chat();
+ALTER TABLE chats ENABLE ALWAYS TRIGGER witness;
+
 -- Returns once a session whose name matches is in a transaction that has written or locked a row.
 CREATE FUNCTION soak.await_work(actors text, seconds float) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN

@@ -59,12 +59,14 @@ class Change:
     actor: str
     """The session's `application_name`."""
     kind: str
-    """For a thread: write, delete or override. For an item: put, refresh or drop."""
+    """For a thread: write, delete or override. For an item: put, refresh or drop.
+    For a row of the application's own table: list or unlist."""
     subject: str
     when: Span
     """From the start of the transaction to its commit."""
     rows: dict[Row, dict[str, Any]] = field(default_factory=dict)
     detail: dict[str, Any] = field(default_factory=dict)
+    transaction: str = ""
 
     def __str__(self) -> str:
         what = f"{len(self.rows)} rows" if self.rows else self.detail
@@ -74,8 +76,10 @@ class Change:
 
 @dataclass
 class Erasure:
-    """One `lgpersist thread delete`. Unless it is `confirmed`, it may or may not have happened."""
+    """One erasure, of any kind. Unless it is `confirmed`, it may or may not have happened."""
 
     actor: str
     when: Span
     confirmed: bool = False
+    by_metadata: bool = False
+    """Then it finds only a thread that has a checkpoint."""

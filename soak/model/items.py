@@ -42,6 +42,8 @@ class Item:
             return None
         if change.kind == "refresh":
             return "items given an expiry"
+        if change.kind == "drop" and timeline.erases(change.actor, change.subject.split("/")[0]):
+            return "items erased"
         now = change.when.latest
         authority = timeline.authority(change.actor, now)
         if change.kind == "put" or not any(swept(policy.rules) for policy in authority):

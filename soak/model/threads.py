@@ -157,7 +157,7 @@ class Thread:
         self.life.overrides = {Override(change.when, seconds, each) for each in strategies}
 
     def _judge_removal(self, change: Change, before: set[Row], timeline: Timeline) -> str:
-        if any(each.actor == change.actor for each in timeline.erasures[self.name]):
+        if timeline.erases(change.actor, self.name):
             if self.rows:
                 raise Violation("partial thread", f"an erasure left {sorted(self.rows)}")
             return "threads erased"

@@ -45,6 +45,9 @@ class Timeline:
         self.sweeps: dict[str, int | None] = {}
         """The generation that each sweep was given, if any."""
         self.erasures: defaultdict[str, list[Erasure]] = defaultdict(list)
+        """By thread, and by namespace of the store."""
+        self.erased_texts: set[str] = set()
+        """What erased threads held. Only a restore may bring it back."""
 
     @property
     def newest(self) -> int:
@@ -80,6 +83,9 @@ class Timeline:
 
     def possible_rules(self, when: Span) -> list[Rules]:
         return [self.rules[generation] for generation in self.possible(when)]
+
+    def erases(self, actor: str, name: str) -> bool:
+        return any(each.actor == actor for each in self.erasures[name])
 
     def may_be_unseen(self, when: Span) -> bool:
         return (
