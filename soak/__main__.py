@@ -20,7 +20,7 @@ from soak.tally import Tally
 
 CLUSTER_TEST = "tests/controller/test_faults.py"
 EXERCISED = (
-    *("threads deleted", "threads pruned", "items deleted"),
+    *("threads deleted", "threads pruned", "threads trimmed", "items deleted"),
     *("late writes refused", "late approvals refused", "deleted threads restored"),
     *("threads erased", "items erased", "chats deleted with their thread"),
 )

@@ -8,8 +8,10 @@ import psycopg
 from langgraph_persistence.retention.connection.queries import Queries
 from soak import graphs, witness
 from soak.commands import Commands
+from soak.model import history
 from soak.model.facts import APPLICATION, Change
 from soak.model.items import swept
+from soak.model.timeline import deletes
 from soak.model.world import World
 from soak.session import USER, Session, config
 
@@ -33,7 +35,9 @@ class Inspection:
             self._chats_match_the_model(admin)
             self._nothing_erased_is_readable(admin)
             self._nothing_due_is_left(session, swept_at)
+            self._no_old_history_is_left(admin, swept_at - MARGIN)
             self._states_are_whole(session, {change.subject for change in changes})
+        self._no_run_failed_for_a_trim()
         self._erasures_took_effect(began)
         for victim, account in self.server.deadlocks():
             if victim == APPLICATION:
@@ -79,9 +83,15 @@ class Inspection:
             self.tally.object("erased but readable", "our tables hold a value of the metadata")
         ledger = Queries("public").name("ledger")
         for (name,) in admin.execute(
-            f"SELECT thread_id FROM {ledger} WHERE remembered IS NOT NULL"
+            f"SELECT thread_id FROM {ledger}"
+            " WHERE remembered IS NOT NULL OR cardinality(first_metadata || metadata) > 0"
         ):
-            if self.world.threads[name].deleted_by_us:
+            thread = self.world.threads[name]
+            if (
+                thread.removals
+                and thread.history[-1].when == thread.removals[-1][0]
+                and not thread.rows
+            ):
                 self._object("erased but readable", "the ledger remembers its metadata", name)
 
     def _nothing_due_is_left(self, session: Session, swept_at: float) -> None:
@@ -95,21 +105,42 @@ class Inspection:
             if action == "delete" or (action and _can_be_pruned(session, name)):
                 self._object("due but not gone", f"{action}, swept at {swept_at:.3f}", name)
 
+    def _no_old_history_is_left(self, admin: psycopg.Connection[Any], swept_at: float) -> None:
+        for name, stored in witness.checkpoints(admin).items():
+            life = self.world.threads[name].life
+            limits = history.limits(life, self.rules, self.timeline, swept_at)
+            if deletes(self.rules) and life.has_root and not life.maybe_pruned and all(limits):
+                self.tally.count("checked", "trimmed threads, for old checkpoints")
+                left = [history.surplus(limit, stored, swept_at) for limit in limits if limit]
+                if all(left):
+                    self._object("due but not trimmed", f"to {limits}: {sorted(left[0])}", name)
+
+    def _no_run_failed_for_a_trim(self) -> None:
+        while self.timeline.refusals:
+            name, run = self.timeline.refusals.pop()
+            removals = self.world.threads[name].removals
+            if {what for when, what in removals if when.overlaps(run)} == {"threads trimmed"}:
+                self._object("run refused for a trim", f"it ran {run}", name)
+
     def _states_are_whole(self, session: Session, changed: set[str]) -> None:
         for name in changed & self.world.threads.keys():
-            if self.world.threads[name].rows:
-                self.tally.count("checked", "states read back through LangGraph")
-                state = session.graph(name).get_state(config(name)).values
-                if not graphs.is_whole(state):
-                    self._object("partial thread", f"its state is {state}", name)
+            thread, graph = self.world.threads[name], session.graph(name)
+            states = [graph.get_state(config(name))] if thread.rows else []
+            # After a prune, the ancestors of a DeltaChannel are there only for their writes.
+            if thread.life.has_root and thread.removed and not thread.life.maybe_pruned:
+                states += graph.get_state_history(config(name))
+            self.tally.count("checked", "states read back through LangGraph", len(states))
+            for state in states:
+                if not graphs.is_whole(state.values):
+                    self._object("partial thread", f"{state.config} is {state.values}", name)
 
     def _erasures_took_effect(self, since: float) -> None:
         for name, thread in self.world.threads.items():
             for erasure in self.timeline.erasures[name]:
                 stored = any(not row.is_placeholder for row in thread.rows)
-                findable = stored and (thread.life.has_root or not erasure.by_metadata)
-                created = thread.life.created if findable else None
                 asked = erasure.when.earliest
+                findable = stored and (thread.life.named_user_at < asked or not erasure.by_metadata)
+                created = thread.life.created if findable else None
                 if erasure.confirmed and created and max(since, created.latest) < asked:
                     self._object("due but not gone", f"{erasure} reported success", name)
 

@@ -14,7 +14,7 @@ from psycopg.types.json import Jsonb
 
 from soak import graphs, policies
 from soak.commands import DONE, Commands
-from soak.model.facts import PLACEHOLDER
+from soak.model.facts import PLACEHOLDER, Span
 from soak.session import RefusedError, Session, config, excuse, user_of
 
 THREADS = [f"{shape}-{number}" for number in range(150) for shape in graphs.SHAPES]
@@ -28,6 +28,8 @@ class Client:
     _in_use = {name: threading.Lock() for name in THREADS}
     bookmarks: dict[str, str] = {}
     """A past checkpoint of each thread, until the application deletes it."""
+    texts_under_a_name: set[str] = set()
+    """Those in threads of which a checkpoint has named the user."""
 
     def __init__(self, name: str, seed: int, commands: Commands) -> None:
         self.name, self.commands, self.tally = name, commands, commands.tally
@@ -103,9 +105,20 @@ class Client:
             self._in_use[name].release()
 
     def _invoke(
-        self, session: Session, name: str, turn: graphs.Turn, invoke: Any = None, /, **start: str
+        self,
+        session: Session,
+        name: str,
+        turn: graphs.Turn,
+        invoke: Any = None,
+        /,
+        *,
+        alone: bool = True,
+        **start: str,
     ) -> None:
-        graph = session.graph(name)
+        graph, began = session.graph(name), time.time()
+        # Later runs leave these out, so that pruning and trimming have to remember them.
+        metadata = {"user": user_of(name), "plan": self.random.choice(policies.PLANS)}
+        metadata = {key: metadata[key] for key in metadata if alone and self.random.random() < 0.4}
         durability = self.random.choice(self._durabilities)
         given: object = {"log": []}
         if not start and (state := graph.get_state(config(name))).created_at:
@@ -116,11 +129,15 @@ class Client:
         session.connection.execute("INSERT INTO chats VALUES (%s) ON CONFLICT DO NOTHING", (name,))
         try:
             result = (invoke or graph.invoke)(
-                given, config(name, **start), context=turn, durability=durability
+                given, config(name, **start, **metadata), context=turn, durability=durability
             )
         except RefusedError:
             self.tally.count("outcomes", "late writes refused")
+            if alone and not start:
+                self.commands.timeline.refusals.append((name, Span(began, time.time())))
             return
+        if "user" in metadata:
+            self.texts_under_a_name.update((result or {}).get("profile", {}).values())
         if not graphs.is_whole(result or {}):
             detail = f"a run ({durability}, {given}) returned {result} at {time.time():.3f}"
             self.tally.object("partial thread", detail, name)
@@ -139,7 +156,7 @@ class Client:
         among = [name for name in THREADS[:BUSY_THREADS] if not name.startswith("delta")]
         with self._thread(among) as name, ThreadPoolExecutor() as pool:
             runs = [
-                pool.submit(self._invoke, session, name, graphs.Turn(), invoke)
+                pool.submit(self._invoke, session, name, graphs.Turn(), invoke, alone=False)
                 for invoke in (None, session.invoke_async, session.invoke_async)
             ]
             for run in runs:
@@ -184,7 +201,7 @@ class Client:
     def run_from_the_past(self, session: Session) -> None:
         with self._thread(THREADS[: BUSY_THREADS * 2 : len(graphs.SHAPES)]) as name:
             start = {"checkpoint_id": self.bookmarks[name]} if name in self.bookmarks else {}
-            self._invoke(session, name, graphs.Turn(), **start)
+            self._invoke(session, name, graphs.Turn(), alone=True, **start)
 
     def get_state(self, session: Session) -> None:
         with self._thread() as name:
@@ -215,8 +232,11 @@ class Client:
                 ("--id-prefix", name, [each for each in THREADS if each.startswith(name)]),
                 ("--ids", "\r\n".join([name, *others]), [name, *others]),
             ]
-            if self.commands.erase_selected(*self.random.choice(selectors)) == DONE:
-                self.commands.timeline.erased_texts.update(profile.values())
+            selector, texts = self.random.choice(selectors), set(profile.values())
+            if selector[0] == "--metadata":
+                texts &= self.texts_under_a_name
+            if self.commands.erase_selected(*selector) == DONE:
+                self.commands.timeline.erased_texts |= texts
 
     def erase_in_transaction(self, session: Session) -> None:
         name, connection = self.random.choice(THREADS[:BUSY_THREADS]), session.connection

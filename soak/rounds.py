@@ -16,6 +16,7 @@ from soak.client import Client
 from soak.commands import DONE, Commands
 from soak.faults import TARGETS, Faults
 from soak.model.facts import Span
+from soak.model.terms import sweeps_threads
 from soak.model.timeline import Timeline
 from soak.model.world import World
 from soak.server import Server
@@ -86,8 +87,7 @@ class Soak:
         """The dump holds the journal too, up to its own moment, so the model goes back with it."""
         assert self.faults.dumped
         self.server.restore()
-        Client.bookmarks.clear()
-        self.timeline.erased_texts.clear()
+        self._forget_the_past()
         began = time.time()
         self.timeline.restore(self.faults.dumped, began)
         self.world, self.faults.dumped = at_the_start, None
@@ -120,8 +120,7 @@ class Soak:
         """As the manual says, what the application has deleted since is then deleted again."""
         began, self.faults.tables_dumped = time.time(), None
         self.server.restore_tables()
-        Client.bookmarks.clear()
-        self.timeline.erased_texts.clear()
+        self._forget_the_past()
         with self.server.admin() as admin, closing(Session(self.server)) as session:
             for name, rows in witness.thread_rows(admin).items():
                 thread = self.world.threads.get(name)
@@ -129,12 +128,17 @@ class Soak:
                 if not (wanted and any(row.is_root_checkpoint for row in rows)):
                     session.saver.delete_thread(name)
             witness.drain(admin)
-            stored, first_times = witness.thread_rows(admin), witness.first_times(admin)
+            stored, checkpoints = witness.thread_rows(admin), witness.checkpoints(admin)
         for name, thread in self.world.threads.items():
-            first_ts = first_times.get(name, math.inf)
+            first_ts = min((each.ts for each in checkpoints[name].values()), default=math.inf)
             if outcome := thread.restore(stored[name], first_ts, began, self.timeline):
                 self.tally.count("outcomes", outcome)
         self._settle(began)
+
+    def _forget_the_past(self) -> None:
+        Client.bookmarks.clear()
+        Client.texts_under_a_name.clear()
+        self.timeline.erased_texts.clear()
 
     def _settle(self, began: float) -> None:
         self.server.await_silence()
@@ -150,7 +154,7 @@ class Soak:
         for violation in self.tally.violations:
             violation.story = violation.story or self.world.story(violation.subject, self.timeline)
         # An apply finds all that the sweeps have not, so the next round may count on that.
-        if self.timeline.rules[self.timeline.newest].checkpointer.ttl:
+        if sweeps_threads(self.timeline.rules[self.timeline.newest]):
             self.faults.install()
             for thread in self.world.threads.values():
                 thread.life.found_by(time.time())

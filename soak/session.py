@@ -131,7 +131,7 @@ def user_of(thread_id: str) -> str:
 
 
 def config(thread_id: str, **more: str) -> RunnableConfig:
-    return {"configurable": {"thread_id": thread_id, "user": user_of(thread_id), **more}}
+    return {"configurable": {"thread_id": thread_id, **more}}
 
 
 def excuse(error: Exception, server: Server, connected_at: float) -> str | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from psycopg import Connection
 
-from soak.model.facts import Change, Row, Span
+from soak.model.facts import Change, Row, Saved, Span
 
 JOURNAL = """
 SELECT transaction::text, actor, kind, subject, date_part('epoch', began),
@@ -22,6 +22,11 @@ FROM checkpoint_blobs
 UNION ALL
 SELECT thread_id, 'checkpoint_writes', checkpoint_ns, checkpoint_id, task_id || ' ' || idx
 FROM checkpoint_writes
+"""
+CHECKPOINTS = """
+SELECT thread_id, checkpoint_ns, checkpoint_id,
+    soak.describe(parent_checkpoint_id, checkpoint, metadata)
+FROM checkpoints
 """
 
 
@@ -38,7 +43,9 @@ def drain(admin: Connection[Any]) -> list[Change]:
             Change(actor, kind, subject, Span(began, committed), transaction=transaction),
         )
         if key:
-            change.rows[Row(*key)] = detail or {}
+            change.rows.add(Row(*key))
+            if detail:
+                change.checkpoints[Row(*key)] = Saved(*detail)
         else:
             change.detail = detail or {}
     admin.execute("TRUNCATE soak.journal")
@@ -52,12 +59,11 @@ def thread_rows(admin: Connection[Any]) -> defaultdict[str, set[Row]]:
     return rows
 
 
-def first_times(admin: Connection[Any]) -> dict[str, float]:
-    """The earliest `ts` of each thread."""
-    ts = "date_part('epoch', (checkpoint ->> 'ts')::timestamptz)"
-    return dict(
-        admin.execute(f"SELECT thread_id, min({ts}) FROM checkpoints GROUP BY 1").fetchall()
-    )
+def checkpoints(admin: Connection[Any]) -> defaultdict[str, dict[Row, Saved]]:
+    found: defaultdict[str, dict[Row, Saved]] = defaultdict(dict)
+    for thread_id, namespace, checkpoint, detail in admin.execute(CHECKPOINTS):
+        found[thread_id][Row("checkpoints", namespace, checkpoint, "")] = Saved(*detail)
+    return found
 
 
 def item_expiries(admin: Connection[Any]) -> dict[str, float]:

@@ -17,6 +17,13 @@ CREATE TABLE soak.journal (
 ) TABLESPACE pg_default;
 GRANT INSERT ON soak.journal TO PUBLIC;
 
+-- The fields of the model's `Saved`.
+CREATE FUNCTION soak.describe(parent text, checkpoint jsonb, metadata jsonb) RETURNS jsonb
+RETURN jsonb_build_array(
+    parent, extract(epoch FROM (checkpoint ->> 'ts')::timestamptz), metadata -> 'parents' -> '',
+    metadata -> 'plan', metadata ? 'user', (metadata -> 'counters_since_delta_snapshot' ? 'log') IS TRUE
+);
+
 CREATE FUNCTION soak.note_thread() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
     r record;
@@ -26,7 +33,7 @@ BEGIN
     IF TG_OP = 'INSERT' THEN r := NEW; ELSE r := OLD; END IF;
     IF TG_TABLE_NAME = 'checkpoints' THEN
         key := ARRAY[r.checkpoint_id, ''];
-        detail := jsonb_build_object('parent', r.parent_checkpoint_id, 'ts', r.checkpoint -> 'ts');
+        detail := soak.describe(r.parent_checkpoint_id, r.checkpoint, r.metadata);
     ELSIF TG_TABLE_NAME = 'checkpoint_blobs' THEN
         key := ARRAY['', r.channel || ' ' || r.version];
     ELSE

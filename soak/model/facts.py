@@ -52,6 +52,19 @@ class Row(NamedTuple):
         return self.table == "checkpoint_writes" and self.rest.endswith(" -3")
 
 
+class Saved(NamedTuple):
+    """What a checkpoint says of itself."""
+
+    parent: str | None
+    ts: float
+    caller: str | None
+    """For a subgraph, the root checkpoint that began the call."""
+    plan: str | None
+    names_user: bool
+    is_delta: bool
+    """Its DeltaChannel is not stored in full."""
+
+
 @dataclass
 class Change:
     """All of one kind that one transaction did to one thread or item."""
@@ -64,7 +77,8 @@ class Change:
     subject: str
     when: Span
     """From the start of the transaction to its commit."""
-    rows: dict[Row, dict[str, Any]] = field(default_factory=dict)
+    rows: set[Row] = field(default_factory=set)
+    checkpoints: dict[Row, Saved] = field(default_factory=dict)
     detail: dict[str, Any] = field(default_factory=dict)
     transaction: str = ""
 
@@ -82,4 +96,4 @@ class Erasure:
     when: Span
     confirmed: bool = False
     by_metadata: bool = False
-    """Then it finds only a thread that has a checkpoint."""
+    """Then it finds only a thread of which a checkpoint has named the user."""

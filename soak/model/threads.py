@@ -2,12 +2,15 @@
 
 import math
 from collections import deque
-from datetime import datetime
 
+from langgraph_persistence.spec.policy import Rules
 from langgraph_persistence.spec.ttl import Strategy
-from soak.model.deadlines import Life, Override, gentlest, lateness, own_strategy, terms
+from soak.model import history
+from soak.model.deadlines import Life, Override, own_strategy
 from soak.model.facts import APPLICATION, Change, Row, Span, later
+from soak.model.terms import Terms, Traits, every_ttl, gentlest, lateness, terms
 from soak.model.timeline import InForce, Timeline, deletes
+from soak.policies import PLANS
 from soak.tally import Violation
 
 
@@ -22,6 +25,7 @@ class Thread:
         self.deleted_by_us = False
         """And no thread has begun under the id since."""
         self.lacks_placeholder = False
+        self.removals: deque[tuple[Span, str]] = deque(maxlen=100)
         self.history: deque[Change] = deque(maxlen=40)
 
     def replay(self, change: Change, timeline: Timeline) -> str | None:
@@ -38,13 +42,15 @@ class Thread:
         if change.kind == "override":
             self._override(change, timeline)
             return "overrides set"
-        before, self.rows = self.rows, self.rows - change.rows.keys()
+        before, self.rows = self.rows, self.rows - change.rows
         if change.actor == APPLICATION:
             self._end_by_application()
             return "threads deleted by the application"
-        self.removed |= {row for row in change.rows if row.table == "checkpoints"}
+        self.removed |= change.checkpoints.keys()
         try:
-            return self._judge_removal(change, before, timeline)
+            outcome = self._judge_removal(change, before, timeline)
+            self.removals.append((change.when, outcome))
+            return outcome
         finally:
             self.has_tombstone = True
             if not self.rows:
@@ -63,18 +69,24 @@ class Thread:
             return None
         life.first_ts = min(life.first_ts, first_ts)
         life.written = life.written._replace(latest=math.inf)
+        # The dump may lack checkpoints of which the metadata had only been remembered.
+        life.first_plans, life.plans = {None, *PLANS}, {None, *PLANS}
+        life.named_user_at, life.maybe_pruned = math.inf, True
+        life.last_write = life.last_write._replace(latest=math.inf)
         if life.has_root:
             return "threads restored to an earlier state"
         self._doubt_early_overrides(Span(now, now), timeline)
         life.created = life.written = Span(now, math.inf)
-        life.began_with = {terms(rules) for rules in timeline.possible_rules(Span(now, now))}
+        life.began_with = self._first_terms(timeline.possible_rules(Span(now, now)))
         life.has_root, self.deleted_by_us = True, False
         return "deleted threads restored"
 
     def overdue(self, policy: InForce, now: float) -> Strategy | None:
         """The least that a sweep which began `now` must have done."""
         stored = any(not row.is_placeholder for row in self.rows)
-        verdicts = self.life.verdicts(policy) if stored and deletes(policy.rules) else [None]
+        verdicts = self.life.verdicts(policy, self.name, _waits(self.rows))
+        if not (stored and deletes(policy.rules)):
+            return None
         actions = {each.action if each and each.due.latest < now else None for each in verdicts}
         if None in actions:
             return None
@@ -98,24 +110,27 @@ class Thread:
 
     def _write(self, change: Change, timeline: Timeline) -> None:
         life, when = self.life, change.when
-        stamps = [_seconds(detail["ts"]) for detail in change.rows.values() if detail]
+        stamps = [saved.ts for saved in change.checkpoints.values()]
         unseen = timeline.may_be_unseen(when)
         if unseen:
             when = Span(min([when.earliest, *stamps]), when.latest)
-        possible = {terms(rules) for rules in timeline.possible_rules(when)}
+        possible = timeline.possible_rules(when)
+        self._note_metadata(change)
         if not life.has_root:
             self._doubt_early_overrides(when, timeline)
             life.has_root = any(row.is_root_checkpoint for row in change.rows)
-            life.created, life.began_with = when, possible
+            life.created, life.began_with = when, self._first_terms(possible)
             if stamps:
                 life.after_removal = {False}
         elif None in life.began_with:
-            covering = {each for each in possible if gentlest(each) == "keep_latest"}
-            life.began_with |= covering
+            # keep_latest covers it from now on. No first checkpoint says under which of its TTLs.
+            covering = [rules for rules in possible if gentlest(*every_ttl(rules)) == "keep_latest"]
+            life.began_with.update(*map(every_ttl, covering))
             if covering == possible and not unseen:
                 life.began_with.remove(None)
         life.first_ts = min([life.first_ts, *stamps])
         recorded = Span(when.earliest, when.latest + lateness(possible))
+        life.last_write = Span(when.earliest, math.inf) if unseen else when
         if unseen:
             # All that dates it is a checkpoint's `ts`.
             recorded = Span(max(stamps, default=0), math.inf)
@@ -126,11 +141,26 @@ class Thread:
         elif life.after_removal != {True}:
             recorded = recorded._replace(latest=math.inf)
         life.written = later(life.written, recorded)
-        self.rows |= change.rows.keys()
-        self.removed -= change.rows.keys()
-        for row, detail in change.rows.items():
-            if detail and row._replace(checkpoint=detail["parent"]) in self.removed:
+        self.rows |= change.rows
+        self.removed -= change.rows
+        for row, saved in change.checkpoints.items():
+            if saved.parent and row._replace(checkpoint=saved.parent) in self.removed:
                 raise Violation("partial thread", f"{row} was saved after its parent was removed")
+
+    def _note_metadata(self, change: Change) -> None:
+        life = self.life
+        for row, saved in change.checkpoints.items():
+            if row.is_root_checkpoint and not life.has_root:
+                life.first_plans = {saved.plan}
+            if row.is_root_checkpoint and saved.names_user:
+                life.named_user_at = min(life.named_user_at, change.when.latest)
+            if saved.plan:
+                # A subgraph's checkpoint may be what a refused run left, and count for nothing.
+                life.plans = {saved.plan} | (set() if row.is_root_checkpoint else life.plans)
+
+    def _first_terms(self, possible: list[Rules]) -> set[Terms | None]:
+        states = [Traits(self.name, plan) for plan in self.life.first_plans]
+        return {terms(rules, each) for rules in possible for each in states}
 
     def _doubt_early_overrides(self, first_write: Span, timeline: Timeline) -> None:
         """An override that ran out or was erased while the id had no rows may be forgotten."""
@@ -169,8 +199,16 @@ class Thread:
             return "placeholders renewed"
         if authority and self.has_tombstone and self._only_leftovers(change):
             return "leftovers swept from a later thread"
-        verdicts = [each for policy in authority for each in self.life.verdicts(policy) if each]
+        waits = _waits(before)
+        verdicts = [
+            each
+            for policy in authority
+            for each in self.life.verdicts(policy, self.name, waits)
+            if each
+        ]
         allowed = {each.action for each in verdicts if each.due.earliest <= now}
+        if latest in self.rows and "keep_latest" not in allowed:
+            return self._judge_trim(change, authority, timeline)
         if not allowed:
             rule = "deleted early" if verdicts else "deleted outside the policy"
             raise Violation(rule, f"{change}, but {self.life} could end by {verdicts}")
@@ -179,15 +217,26 @@ class Thread:
         if not self.rows:
             if "delete" not in allowed:
                 raise Violation("deleted outside the policy", f"{change}: only due for pruning")
-            self.lacks_placeholder = any(
-                row.is_interrupt and not row.namespace and row.checkpoint == latest.checkpoint
-                for row in before
-            )
+            self.lacks_placeholder = waits
             return "threads deleted"
         needed = {row for row in before if row.checkpoint == latest.checkpoint}
         if "keep_latest" not in allowed or needed - self.rows:
             raise Violation("partial thread", f"{change}, due for {allowed}, left {self.rows}")
+        self.life.maybe_pruned = True
         return "threads pruned"
+
+    def _judge_trim(self, change: Change, authority: list[InForce], timeline: Timeline) -> str:
+        now = change.when.latest
+        limits = [
+            limit
+            for policy in authority
+            for limit in history.limits(self.life, policy.rules, timeline, now)
+            if limit
+        ]
+        if not any(history.allows(limit, change, self.rows) for limit in limits):
+            rule = "trimmed too much" if limits else "deleted outside the policy"
+            raise Violation(rule, f"{change} under {limits}, and left {sorted(self.rows)}")
+        return "threads trimmed"
 
     def _only_leftovers(self, change: Change) -> bool:
         """Whether all that went is older than the thread, and belongs to no checkpoint of it."""
@@ -202,5 +251,7 @@ class Thread:
         )
 
 
-def _seconds(ts: str) -> float:
-    return datetime.fromisoformat(ts).timestamp()
+def _waits(rows: set[Row]) -> bool:
+    """Whether the latest checkpoint waits at an interrupt."""
+    latest = max((row.checkpoint for row in rows if row.is_root_checkpoint), default=None)
+    return any(row.is_interrupt and not row.namespace and row.checkpoint == latest for row in rows)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from langgraph_persistence.spec.policy import Rules
 from soak.model.facts import Erasure, Span
+from soak.model.terms import sweeps_threads
 
 
 @dataclass
@@ -48,6 +49,8 @@ class Timeline:
         """By thread, and by namespace of the store."""
         self.erased_texts: set[str] = set()
         """What erased threads held. Only a restore may bring it back."""
+        self.refusals: list[tuple[str, Span]] = []
+        """The runs that were alone on a thread's latest state, and were refused."""
 
     @property
     def newest(self) -> int:
@@ -59,7 +62,7 @@ class Timeline:
         return self.newest
 
     def confirm(self, generation: int, now: float) -> None:
-        if self.rules[generation].checkpointer.ttl:
+        if sweeps_threads(self.rules[generation]):
             self.watched_since = min(self.watched_since, now)
         for window in self.during(Span(now, now)):
             if window.generation < generation:
@@ -91,7 +94,7 @@ class Timeline:
         return (
             when.earliest < self.watched_since
             or any(span.overlaps(when) for span in self.blind)
-            or any(rules.checkpointer.ttl is None for rules in self.possible_rules(when))
+            or not all(map(sweeps_threads, self.possible_rules(when)))
         )
 
     def authority(self, sweep: str, committed: float) -> list[InForce]:
