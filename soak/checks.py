@@ -87,11 +87,7 @@ class Inspection:
             " WHERE remembered IS NOT NULL OR cardinality(first_metadata || metadata) > 0"
         ):
             thread = self.world.threads[name]
-            if (
-                thread.removals
-                and thread.history[-1].when == thread.removals[-1][0]
-                and not thread.rows
-            ):
+            if not thread.rows and thread.history[-1].actor.startswith("erase"):
                 self._object("erased but readable", "the ledger remembers its metadata", name)
 
     def _nothing_due_is_left(self, session: Session, swept_at: float) -> None:
