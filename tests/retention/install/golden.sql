@@ -1558,7 +1558,9 @@ BEGIN
                 WHEN l.ttl IS NULL THEN now() + p.pruning_ttl
             END)
         FROM (
-            SELECT *, CASE WHEN prunes AND t.first_rule IS NULL THEN shortest_ttl END AS pruning_ttl
+            -- Read again, since `t` is the earlier thread if this checkpoint began a new one.
+            SELECT *, CASE WHEN prunes AND (SELECT first_rule FROM langgraph_ttl.ledger_efa1f375d76194fa WHERE thread_id = t.thread_id) IS NULL
+                THEN shortest_ttl END AS pruning_ttl
             FROM langgraph_ttl.policy_efa1f375d76194fa WHERE only_row
         ) AS p
         WHERE l.thread_id = t.thread_id;
@@ -2013,7 +2015,7 @@ GRANT SELECT (
 GRANT SELECT ON langgraph_ttl.history_efa1f375d76194fa, langgraph_ttl.rules_efa1f375d76194fa, langgraph_ttl.ledger_view_efa1f375d76194fa TO PUBLIC;
 GRANT SELECT, INSERT ON langgraph_ttl.override_requests_efa1f375d76194fa, langgraph_ttl.erase_requests_efa1f375d76194fa TO PUBLIC;
 
-UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '55e254e94eaa1c415ec3d93ac98fdaf6b5486df870a56522f4e1de514d765755';
+UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '4044209e64f36ff523bbd7448ed1682f5c20ef4205db85ae2e9ab9acc6e86a38';
 
 -- Named to fire last, on the row as the application's own triggers leave it.
 CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON "public".checkpoints

@@ -74,7 +74,9 @@ BEGIN
                 WHEN l.ttl IS NULL THEN now() + p.pruning_ttl
             END)
         FROM (
-            SELECT *, CASE WHEN prunes AND t.first_rule IS NULL THEN shortest_ttl END AS pruning_ttl
+            -- Read again, since `t` is the earlier thread if this checkpoint began a new one.
+            SELECT *, CASE WHEN prunes AND (SELECT first_rule FROM {{ledger}} WHERE thread_id = t.thread_id) IS NULL
+                THEN shortest_ttl END AS pruning_ttl
             FROM {{policy}} WHERE only_row
         ) AS p
         WHERE l.thread_id = t.thread_id;
