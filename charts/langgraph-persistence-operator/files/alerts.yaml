@@ -19,7 +19,7 @@ groups:
             lgpersist_condition{
               job="langgraph-persistence-operator",
               type=~"ThreadsExpiring|StoreExpiring",
-              reason=~"SweepFailed|PodRefused|ImagePullFailed|ContainerNotStarted|SweepOverdue|BacklogGrowing|ItemsWithoutExpiry|StoreTooOld|RuleKeyUnseen|ThreadsKept|ItemsKept"
+              reason=~"SweepFailed|PodRefused|ImagePullFailed|ContainerNotStarted|SweepOverdue|BacklogGrowing|ItemsWithoutExpiry|StoreTooOld|RuleKeyUnseen|ThreadsKept|ItemsKept|AlsoDeleteBlocked"
             }
           )
         for: 30m

@@ -3,9 +3,11 @@
 import json
 import os
 import subprocess
+from contextlib import suppress
 
 import pytest
 
+from langgraph_persistence.spec.resource import API_VERSION, KIND
 from tests.cli.harness import MOMENT, PROGRAM, config
 
 ADA = "--id-prefix", "ada-", "--store-namespace", "users.ada"
@@ -50,6 +52,19 @@ def test_on_a_terminal_it_asks(users, answer, erased):
     assert json.loads(done.stdout)["erased"] == erased == (users.threads() == {"bob-1"})
 
 
+def test_on_a_terminal_it_shows_its_progress(users):
+    screen, terminal = os.openpty()
+    command, env = [PROGRAM, "erase", *ADA, "--yes"], os.environ | {"TERM": "xterm"}
+    shown = b""
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=terminal, env=env):
+        os.close(terminal)
+        # Reading fails once the command has closed its end.
+        with open(screen, "rb", buffering=0) as reader, suppress(OSError):
+            while chunk := reader.read(4096):
+                shown += chunk
+    assert "Erasing store items: 1" in shown.decode() and "━" in shown.decode()
+
+
 def test_ids_are_read_as_people_save_them(lgpersist, app):
     app.talk("a", "é b", "c\u2028d", "kept")
     text = "a\né b\nc\u2028d\n"
@@ -80,6 +95,7 @@ def test_bad_selectors_are_refused_by_name_and_nothing_goes(lgpersist, users):
         (("--store-namespace", "users."), "has an empty label"),
         (("--metadata", "user_id="), '"user_id" has an empty value'),
         (("--metadata", "secret"), "needs a key and a value"),
+        (("--metadata", "source=loop"), '"source" is a key that LangGraph sets'),
         (("--metadata", "=secret"), "needs a key and a value"),
         (("--metadata", "key=secret\udcff"), "not UTF-8"),
         ([f"--metadata=k{n}=v" for n in range(101)], "limit of 100"),
@@ -118,3 +134,12 @@ def test_also_delete_is_an_option(lgpersist, app):
     ]:
         options = [f"--also-delete={each}" for each in tables]
         assert words in lgpersist.refuses("apply", file, *options)
+
+
+@pytest.mark.parametrize("added", [[], ["notes"]])
+def test_tables_of_a_manifest_are_kept(lgpersist, app, added):
+    spec = {"retention": {"threads": {"alsoDelete": [{"table": "chats", "column": "id"}]}}}
+    resource = {"apiVersion": API_VERSION, "kind": KIND, "metadata": {"name": "a"}, "spec": spec}
+    options = [f"--also-delete={table}.id" for table in added]
+    lgpersist("apply", lgpersist.write(resource, "agent.json"), *options)
+    assert lgpersist("erase", "--id-prefix=a", "--json").json["alsoDelete"] == ["chats", *added]

@@ -67,18 +67,42 @@ def test_line_with_spaces_that_is_a_threads_id_is_refused(app, retention):
     assert app.threads() == {"t", "t "}
 
 
-def test_metadata_that_only_the_ledger_remembers_is_found_and_then_forgotten(app, retention):
-    retention.apply(HOUR)
-    app.turn("ada's", "bob's")
-    ledger = retention.name("ledger")
-    app.sql(
-        f"UPDATE {ledger} SET remembered = "
-        "(SELECT jsonb_build_object('user', ARRAY['1', hash::text])"
-        f" FROM {retention.name('metadata_hash')}('user', left(thread_id, 3)))"
-    )
+@pytest.mark.parametrize("shortened_by", ["keep_latest", "history"])
+def test_metadata_of_removed_checkpoints_is_found_and_then_forgotten(app, retention, shortened_by):
+    if shortened_by == "history":
+        retention.apply(for_threads={"history": {"keepLast": 1, "keepMinutes": 0}})
+    else:
+        retention.apply(HOUR | {"strategy": "keep_latest"})
+    users = {"first": ["ada", "bob"], "last": ["bob", "ada"], "bob's": ["bob", "bob"]}
+    for thread_id, (first, last) in users.items():
+        talk(app, thread_id, user=first)
+        talk(app, thread_id, user=last)
+    # Twice, so that the second removal has only the ledger to remember from.
+    for _ in range(2):
+        app.turn(*users)
+        retention.wait(61)
+        retention.sweep()
+    assert not app.holds("ada")
+
     receipt = retention.erase_all(metadata=[("user", "ada"), ("friend", "bob")])
-    assert (receipt.thread_ids, app.threads()) == (["ada's"], {"bob's"})
-    assert app.sql(f"SELECT thread_id FROM {ledger} WHERE remembered IS NOT NULL") == [("bob's",)]
+    assert (receipt.thread_ids, app.threads()) == (["first", "last"], {"bob's"})
+    hashes = "num_nonnulls(remembered, first_metadata, metadata) > 0"
+    assert app.sql(f"SELECT thread_id FROM {retention.name('ledger')} WHERE {hashes}") == [
+        ("bob's",)
+    ]
+
+
+@pytest.mark.parametrize("triggers", ["ENABLE", "DISABLE"])
+def test_thread_that_took_over_an_id_is_not_found_by_its_earlier_user(app, retention, triggers):
+    retention.apply(for_threads={"history": {"keepLast": 1, "keepMinutes": 0}})
+    talk(app, "shared", user="ada")
+    app.turn("shared")
+    assert retention.sweep().trimmed == 1
+    app.saver.delete_thread("shared")
+    app.sql(f"ALTER TABLE checkpoints {triggers} TRIGGER USER")
+    talk(app, "shared", user="bob")
+    assert retention.erase_all(metadata=[("user", "ada")]).thread_ids == []
+    assert app.state("shared")
 
 
 def test_prefix_takes_leftovers_and_placeholders_too(app, retention):

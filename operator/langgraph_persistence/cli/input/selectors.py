@@ -7,6 +7,7 @@ from langgraph_persistence.cli.input import arguments, files
 from langgraph_persistence.cli.input.documents import UnreadableFileError
 from langgraph_persistence.cli.output.result import bad_input
 from langgraph_persistence.spec.erasure import Selectors
+from langgraph_persistence.spec.thread_rules import LANGGRAPH_KEYS
 from langgraph_persistence.spec.validation_messages import format_value
 
 MAX_SELECTORS = 10_000
@@ -55,6 +56,10 @@ def _parse_pair(given: str) -> tuple[str, str]:
         raise bad_input("--metadata needs a key and a value; write it as user_id=ada")
     if not value.strip():
         raise bad_input(f"--metadata {format_value(key)} has an empty value; give it one")
+    if key in LANGGRAPH_KEYS:
+        raise bad_input(
+            f'--metadata "{key}" is a key that LangGraph sets in every thread; give one of your own'
+        )
     if re.search("[\ud800-\udfff]", given):
         raise bad_input(f"--metadata {format_value(key)} is not UTF-8 text")
     return key, value

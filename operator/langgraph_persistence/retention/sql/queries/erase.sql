@@ -15,14 +15,23 @@ SET LOCAL max_parallel_workers_per_gather TO DEFAULT;
 SELECT array_agg(DISTINCT thread_id COLLATE "C") FROM {{schema}}.checkpoints WHERE {{tests}}
 
 -- name: by_remembered_metadata
--- The threads of which a removed checkpoint had one of the keys $1 with its value in $2.
-SELECT array_agg(thread_id) FROM {{ledger_view}}
-WHERE remembered IS NOT NULL AND EXISTS (
-    SELECT FROM jsonb_each(remembered) AS kept WHERE kept.value ->> 1 IN (
-        SELECT hash::text FROM unnest($1::text[], $2::text[]) AS wanted (key, value),
-            LATERAL {{metadata_hash}}(key, value)
-    )
+-- The threads of which a removed checkpoint had one of the keys $1 with its value in $2. The ledger
+-- knows that of the newest checkpoint to carry a key, and of the thread's first.
+WITH wanted AS MATERIALIZED (
+    SELECT hash FROM unnest($1::text[], $2::text[]) AS pair (key, value), LATERAL {{metadata_hash}}(key, value)
 )
+SELECT array_agg(thread_id) FROM (
+    SELECT thread_id, last_checkpoint_id, unnest(first_metadata) AS hash
+    FROM {{ledger_view}} WHERE first_metadata IS NOT NULL
+    UNION ALL
+    SELECT thread_id, last_checkpoint_id, (value ->> 1)::uuid
+    FROM {{ledger_view}}, jsonb_each(remembered) WHERE remembered IS NOT NULL
+) AS known
+-- Unless another thread has taken the id where no trigger saw it.
+WHERE CASE WHEN hash IN (TABLE wanted) THEN NOT EXISTS (
+    SELECT FROM {{first_checkpoint}}(thread_id) AS first
+    WHERE first.checkpoint_id > last_checkpoint_id AND first.metadata -> 'step' IN ('-1', '-2')
+) END
 
 -- name: stored_threads
 -- Those of the ids $1 that have rows, apart from a placeholder.
