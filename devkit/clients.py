@@ -25,10 +25,11 @@ def node_modules() -> Path:
     return home / "node_modules"
 
 
-def python_packages(*pins: str) -> Path:
+def python_packages(*pins: str, python: str = sys.executable) -> Path:
     """A directory for PYTHONPATH that holds `pins` and what they need."""
-    pip = [sys.executable, "-m", "uv", "pip", "install", "--python", sys.executable, "--target"]
-    return _once("python", (sys.version, *pins), lambda home: run([*pip, home, *pins]))
+    pip = [sys.executable, "-m", "uv", "pip", "install", "--python", python, "--target"]
+    version = sys.version if python == sys.executable else python
+    return _once("python", (version, *pins), lambda home: run([*pip, home, *pins]))
 
 
 def released_package(commit: str) -> Path:

@@ -8,11 +8,11 @@ import typer
 from langgraph_persistence.cli import main
 from langgraph_persistence.cli.input import documents
 from langgraph_persistence.cli.output import summaries
-from langgraph_persistence.spec import inventory, reports, ttl
+from langgraph_persistence.spec import erasure, inventory, reports, ttl
 from tests.docs import manual
-from tests.docs.manual import PAGES, ROOT
+from tests.docs.manual import PAGES, RECIPES, ROOT
 
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES + RECIPES, ids=lambda page: page.name)
 CLI_PAGE = (ROOT / "docs/cli.md").read_text(encoding="utf-8")
 
 
@@ -50,6 +50,7 @@ def test_the_readme_lists_every_page():
         inventory.LargeThread,
         summaries.ThreadTTLReport,
         summaries.ThreadDeleteReport,
+        erasure.Receipt,
         summaries.UninstallReport,
     ],
 )
