@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from benchmarks import chart, history, rules, store, threads, triggers
+from benchmarks import chart, erasure, history, rules, store, threads, triggers
 from benchmarks.lab import SETTINGS, Lab
 from devkit.postgres import Postgres
 from devkit.processes import forget_ambient_servers
 
-PARTS = ("threads", "shapes", "history", "rules", "store", "triggers", "fleet")
+PARTS = ("threads", "shapes", "history", "rules", "erasure", "store", "triggers", "fleet")
 
 
 def main() -> None:
@@ -65,6 +65,9 @@ def main() -> None:
             for count in sorted(options.threads):
                 with new_lab() as lab:
                     rules.run(lab, count, options.rounds)
+        if "erasure" in options.only:
+            with new_lab() as lab:
+                erasure.run(lab, max(options.threads), options.rounds)
         if "store" in options.only:
             for count in sorted(options.items):
                 with new_lab() as lab:

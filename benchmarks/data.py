@@ -19,6 +19,7 @@ from langgraph_persistence.retention.install.layout import THREAD_TABLES
 DAYS = 100
 """Threads are spread evenly over this many days, so a TTL of 99 days makes 1% of them due."""
 DIMENSIONS = 384
+THREADS_PER_USER = 10
 
 # Turns in each of the hundred conversations that are cloned: most are short, a few are long.
 TURNS = (1,) * 55 + (2,) * 25 + (3,) * 10 + (5,) * 7 + (10,) * 2 + (25,)
@@ -72,6 +73,7 @@ def take_turn(graph: Any, thread_id: str, **metadata: str) -> None:
 def fill_threads(
     uri: str, count: int, shape: Shape = "plain", lengths: Sequence[int] = TURNS, **metadata: str
 ) -> None:
+    """With a `user_id` in `metadata`, it gets a number: each user has THREADS_PER_USER threads."""
     with connect(uri) as connection:
         saver = PostgresSaver(connection)
         saver.setup()
@@ -97,11 +99,13 @@ def _clone_threads(connection: psycopg.Connection[DictRow], count: int, seeds: i
     # A clone's checkpoint ids have its own time, and then the seed's id to keep their order.
     moved = "left(c.prefix, 14) || substr(replace({0}, '-', ''), 6, 22)"
     root = "metadata -> 'parents' ->> ''"
+    user = f"metadata ->> 'user_id' || n % {max(1, count // THREADS_PER_USER)}"
     columns = {
         "checkpoints": f"""{moved.format("checkpoint_id")}, {moved.format("parent_checkpoint_id")},
             type, checkpoint || jsonb_build_object('ts', at, 'id', {moved.format("checkpoint_id")}),
             CASE WHEN {root} IS NULL THEN metadata
-                ELSE jsonb_set(metadata, '{{parents,""}}', to_jsonb({moved.format(root)})) END""",
+                ELSE jsonb_set(metadata, '{{parents,""}}', to_jsonb({moved.format(root)})) END
+                || jsonb_strip_nulls(jsonb_build_object('user_id', {user}))""",
         "checkpoint_blobs": "channel, version, type, blob",
         "checkpoint_writes": f"{moved.format('checkpoint_id')}, task_id, idx, channel, type, blob, "
         "task_path",

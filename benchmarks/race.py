@@ -46,7 +46,7 @@ def race(
                     peers[name](connection)
                     times[name].append(time.perf_counter() - began)
                 if number == 0:
-                    left[name] = _fingerprint(connection, target)
+                    left[name] = fingerprint(connection, target)
                     if left[name] != left[US]:
                         raise AssertionError(f"{title}: {name} and {US} left different rows")
 
@@ -65,7 +65,7 @@ def race(
     return medians
 
 
-def _fingerprint(connection: Connection, target: str) -> list[object]:
+def fingerprint(connection: Connection, target: str) -> list[object]:
     return [
         connection.execute(
             f"SELECT count(*), sum(hashtextextended({key}, 0)) FROM {table}"
