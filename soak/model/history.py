@@ -40,7 +40,7 @@ def _reached(life: Life, timeline: Timeline, now: float) -> set[Limit | None]:
 
 def _limit(rules: Rules) -> Limit | None:
     history = rules.retention.threads.history
-    return history and Limit(history.keep_last, history.keep_minutes * 60)
+    return Limit(history.keep_last, history.keep_minutes * 60) if history else None
 
 
 def allows(limit: Limit, change: Change, left: set[Row]) -> bool:
