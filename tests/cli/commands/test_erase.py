@@ -59,7 +59,7 @@ def test_on_a_terminal_it_shows_its_progress(users):
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=terminal, env=env):
         os.close(terminal)
         # Reading fails once the command has closed its end.
-        with open(screen, "rb", buffering=0) as reader, suppress(OSError):
+        with os.fdopen(screen, "rb", buffering=0) as reader, suppress(OSError):
             while chunk := reader.read(4096):
                 shown += chunk
     assert "Erasing store items: 1" in shown.decode() and "━" in shown.decode()

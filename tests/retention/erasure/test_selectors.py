@@ -132,6 +132,16 @@ def test_any_number_of_metadata_selectors_is_one_pass(app, retention):
     assert (found.ids, read) == ([], app.value("SELECT count(*) FROM checkpoints"))
 
 
+def test_threads_that_the_ledger_knows_by_metadata_cost_no_further_pass(app, retention):
+    retention.apply(for_threads={"history": {"keepLast": 2, "keepMinutes": 0}})
+    talk(app, "t", user="ada")
+    app.clone("t", 100)
+    assert retention.sweep().trimmed == 101
+    found, read = rows_read(app, lambda: retention.find(metadata=[("user", "ada")]))
+    assert len(found.ids) == 101
+    assert read < 4 * app.value("SELECT count(*) FROM checkpoints")
+
+
 @pytest.mark.parametrize("collation", ["C", "en-US-x-icu", "und-x-icu"])
 def test_prefix_is_looked_up_in_the_index(app, retention, collation):
     app.sql(f'ALTER TABLE checkpoints ALTER thread_id TYPE text COLLATE "{collation}"')

@@ -31,6 +31,7 @@ async def by_metadata(
         )
         # The ledger second: a sweep moves a value from the checkpoints to there, and never back.
         if has_ledger:
+            await session.run("erase.with_indexes")
             columns = zip(*pairs, strict=True)
             found.update(await session.value("erase.by_remembered_metadata", *columns) or ())
         return found

@@ -10,6 +10,9 @@ SET LOCAL enable_seqscan = on;
 SET LOCAL enable_indexscan = off;
 SET LOCAL max_parallel_workers_per_gather TO DEFAULT;
 
+-- name: with_indexes
+SET LOCAL enable_indexscan = on;
+
 -- name: by_metadata
 -- The threads of which a checkpoint passes one of the tests, each a key with its values.
 SELECT array_agg(DISTINCT thread_id COLLATE "C") FROM {{schema}}.checkpoints WHERE {{tests}}
