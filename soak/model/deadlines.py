@@ -53,6 +53,8 @@ class Life:
     last_write: Span = LONG_AGO
     """When the policy of the time can have learnt of it."""
     maybe_pruned: bool = False
+    callers: dict[str, str] = field(default_factory=dict, repr=False)
+    """By namespace, the root checkpoint that began each subgraph call."""
     after_removal: set[bool] = field(default_factory=lambda: {False})
     """Whether it follows a deletion of ours, and has had nothing but pending writes since."""
     held: bool = False

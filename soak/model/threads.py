@@ -154,6 +154,8 @@ class Thread:
                 life.first_plans = {saved.plan}
             if row.is_root_checkpoint and saved.names_user:
                 life.named_user_at = min(life.named_user_at, change.when.latest)
+            if saved.caller:
+                life.callers[row.namespace] = saved.caller
             if saved.plan:
                 # A subgraph's checkpoint may be what a refused run left, and count for nothing.
                 life.plans = {saved.plan} | (set() if row.is_root_checkpoint else life.plans)
@@ -236,6 +238,9 @@ class Thread:
         if not any(history.allows(limit, change, self.rows) for limit in limits):
             rule = "trimmed too much" if limits else "deleted outside the policy"
             raise Violation(rule, f"{change} under {limits}, and left {sorted(self.rows)}")
+        removed = {row.checkpoint for row in change.rows if row.is_root_checkpoint}
+        if calls := [row for row in self.rows if self.life.callers.get(row.namespace) in removed]:
+            raise Violation("due but not trimmed", f"{change} left the subgraph calls {calls}")
         return "threads trimmed"
 
     def _only_leftovers(self, change: Change) -> bool:
