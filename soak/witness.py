@@ -7,7 +7,7 @@ from typing import Any
 
 from psycopg import Connection
 
-from soak.model.facts import Change, Row, Span
+from soak.model.facts import Change, Row, Saved, Span
 
 JOURNAL = """
 SELECT transaction::text, actor, kind, subject, date_part('epoch', began),
@@ -23,6 +23,11 @@ UNION ALL
 SELECT thread_id, 'checkpoint_writes', checkpoint_ns, checkpoint_id, task_id || ' ' || idx
 FROM checkpoint_writes
 """
+CHECKPOINTS = """
+SELECT thread_id, checkpoint_ns, checkpoint_id,
+    soak.describe(parent_checkpoint_id, checkpoint, metadata)
+FROM checkpoints
+"""
 
 
 def install(admin: Connection[Any]) -> None:
@@ -34,10 +39,13 @@ def drain(admin: Connection[Any]) -> list[Change]:
     changes: dict[tuple[str, str, str], Change] = {}
     for transaction, actor, kind, subject, began, committed, key, detail in admin.execute(JOURNAL):
         change = changes.setdefault(
-            (transaction, kind, subject), Change(actor, kind, subject, Span(began, committed))
+            (transaction, kind, subject),
+            Change(actor, kind, subject, Span(began, committed), transaction=transaction),
         )
         if key:
-            change.rows[Row(*key)] = detail or {}
+            change.rows.add(Row(*key))
+            if detail:
+                change.checkpoints[Row(*key)] = Saved(*detail)
         else:
             change.detail = detail or {}
     admin.execute("TRUNCATE soak.journal")
@@ -51,17 +59,27 @@ def thread_rows(admin: Connection[Any]) -> defaultdict[str, set[Row]]:
     return rows
 
 
-def first_times(admin: Connection[Any]) -> dict[str, float]:
-    """The earliest `ts` of each thread."""
-    ts = "date_part('epoch', (checkpoint ->> 'ts')::timestamptz)"
-    return dict(
-        admin.execute(f"SELECT thread_id, min({ts}) FROM checkpoints GROUP BY 1").fetchall()
-    )
+def checkpoints(admin: Connection[Any]) -> defaultdict[str, dict[Row, Saved]]:
+    found: defaultdict[str, dict[Row, Saved]] = defaultdict(dict)
+    for thread_id, namespace, checkpoint, detail in admin.execute(CHECKPOINTS):
+        found[thread_id][Row("checkpoints", namespace, checkpoint, "")] = Saved(*detail)
+    return found
 
 
 def item_expiries(admin: Connection[Any]) -> dict[str, float]:
     found = admin.execute("SELECT prefix || '/' || key, date_part('epoch', expires_at) FROM store")
     return {name: expiry or math.inf for name, expiry in found}
+
+
+def all_text(admin: Connection[Any], schema: str) -> str:
+    """Every row of every table in the schema. Binary values are in hex."""
+    tables = admin.execute(
+        "SELECT oid::regclass::text FROM pg_class"
+        " WHERE relkind = 'r' AND relnamespace = to_regnamespace(%s)",
+        (schema,),
+    ).fetchall()
+    query = " UNION ALL ".join(f"SELECT t::text FROM {table} t" for (table,) in tables)
+    return "\n".join(row for (row,) in admin.execute(query))
 
 
 def await_work(admin: Connection[Any], actors: str, seconds: float) -> bool:

@@ -52,6 +52,19 @@ class Row(NamedTuple):
         return self.table == "checkpoint_writes" and self.rest.endswith(" -3")
 
 
+class Saved(NamedTuple):
+    """What a checkpoint says of itself."""
+
+    parent: str | None
+    ts: float
+    caller: str | None
+    """For a subgraph, the root checkpoint that began the call."""
+    plan: str | None
+    names_user: bool
+    is_delta: bool
+    """Its DeltaChannel is not stored in full."""
+
+
 @dataclass
 class Change:
     """All of one kind that one transaction did to one thread or item."""
@@ -59,12 +72,15 @@ class Change:
     actor: str
     """The session's `application_name`."""
     kind: str
-    """For a thread: write, delete or override. For an item: put, refresh or drop."""
+    """For a thread: write, delete or override. For an item: put, refresh or drop.
+    For a row of the application's own table: list or unlist."""
     subject: str
     when: Span
     """From the start of the transaction to its commit."""
-    rows: dict[Row, dict[str, Any]] = field(default_factory=dict)
+    rows: set[Row] = field(default_factory=set)
+    checkpoints: dict[Row, Saved] = field(default_factory=dict)
     detail: dict[str, Any] = field(default_factory=dict)
+    transaction: str = ""
 
     def __str__(self) -> str:
         what = f"{len(self.rows)} rows" if self.rows else self.detail
@@ -74,8 +90,10 @@ class Change:
 
 @dataclass
 class Erasure:
-    """One `lgpersist thread delete`. Unless it is `confirmed`, it may or may not have happened."""
+    """One erasure, of any kind. Unless it is `confirmed`, it may or may not have happened."""
 
     actor: str
     when: Span
     confirmed: bool = False
+    by_metadata: bool = False
+    """Then it finds only a thread of which a checkpoint has named the user."""

@@ -218,6 +218,9 @@ ALTER TABLE langgraph_ttl.ledger_efa1f375d76194fa
     ADD first_rule text,
     ADD first_metadata uuid[],
     ADD metadata uuid[],
+    ADD matched_ttl interval,
+    ADD matched_serial bigint,
+    ADD matched_checksum bigint,
     ADD keep_last integer,
     ADD keep_for interval,
     ADD trim_at timestamptz;
@@ -352,6 +355,8 @@ COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.remembered IS
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.first_rule IS 'The rule that gave it ttl, if one did.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.first_metadata IS 'metadata_hashes() of its first checkpoint, once that is needed.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.metadata IS 'The hashes of newest_metadata(). Valid while checkpoint_count is.';
+COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.matched_ttl IS
+    'What the rules gave it when the policy had matched_serial, and rule_checksum() was matched_checksum.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.keep_last IS 'With keep_for, the history settings that have reached it.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.trim_at IS 'From when it may have checkpoints to trim. A write sets it.';
 
@@ -568,9 +573,8 @@ BEGIN
         -- A thread that has had no write since its last check is checked again by the deletion itself.
         SELECT thread_id, check_at, may_be_interrupted, pass = 'remove' AND NOT check_all AND state = 'live'
             AND checkpoint_count IS NOT NULL AND NOT (p.prunes OR prunes OR override_set_at IS NOT NULL)
-            AND (NOT p.reads_metadata OR metadata = ARRAY(
-                SELECT hash FROM langgraph_ttl.newest_metadata_efa1f375d76194fa(t.thread_id, t.remembered) ORDER BY 1
-            )) IS TRUE AS known
+            AND (NOT p.reads_metadata OR matched_serial = p.serial
+                AND matched_checksum = (SELECT checksum FROM langgraph_ttl.rule_checksum_efa1f375d76194fa(t.thread_id))) IS TRUE AS known
         FROM langgraph_ttl.ledger_efa1f375d76194fa t
         WHERE check_at BETWEEN start AND cutoff AND pass = (
             SELECT CASE
@@ -679,19 +683,22 @@ SELECT
     t.removed_ids, t.kept_ids, t.removed_step, t.has_leftovers IS TRUE AS has_leftovers,
     next.remembered,
     CASE WHEN next.began_at IS NULL THEN t.first_rule ELSE began.rule END AS first_rule,
-    coalesce(CASE WHEN next.began_at IS NULL THEN t.first_metadata END, CASE
-        WHEN p.reads_metadata AND first.checkpoint_id IS NOT NULL
-        THEN (SELECT hashes FROM langgraph_ttl.metadata_hashes_efa1f375d76194fa(first.metadata) AS at_first)
-    END) AS first_metadata,
-    CASE WHEN p.reads_metadata
-        THEN ARRAY(SELECT hash FROM langgraph_ttl.newest_metadata_efa1f375d76194fa(stored_id, next.remembered) AS newest ORDER BY 1)
-    END AS metadata,
+    hashes.first_metadata, hashes.metadata,
+    CASE WHEN p.rule_set IS NOT NULL THEN (
+        SELECT ttl FROM langgraph_ttl.ttl_by_rules_efa1f375d76194fa(stored_id, hashes.first_metadata, hashes.metadata, p.rule_set, p.ttl, included)
+            AS matched
+    ) END AS matched_ttl,
+    CASE WHEN p.reads_metadata THEN p.serial END AS matched_serial, checksum AS matched_checksum,
     t.keep_last, t.keep_for, t.trim_at
 FROM (
-    -- Nothing more is read for a thread that is as the ledger knows it. Metadata can be edited in place.
-    SELECT (t.started_at IS NOT NULL AND t.state <> 'deleted') IS TRUE AS has_begun
+    -- Nothing more is read for a thread that is as the ledger knows it.
+    SELECT (t.started_at IS NOT NULL AND t.state <> 'deleted') IS TRUE AS has_begun, checksum
+    FROM (
+        SELECT CASE WHEN p.reads_metadata THEN (SELECT checksum FROM langgraph_ttl.rule_checksum_efa1f375d76194fa(stored_id) AS one) END OFFSET 0
+    ) AS rows_now (checksum)
     WHERE (t.state IN ('live', 'pruned') AND t.checkpoint_count = stored_count
-        AND t.last_checkpoint_id = stored_last_id AND NOT p.reads_metadata) IS NOT TRUE
+        AND t.last_checkpoint_id = stored_last_id AND (NOT p.reads_metadata
+            OR (t.matched_serial, t.matched_checksum) = (p.serial, checksum))) IS NOT TRUE
     OFFSET 0
 ) AS differs
 LEFT JOIN LATERAL langgraph_ttl.first_checkpoint_efa1f375d76194fa(stored_id) AS first ON true
@@ -753,6 +760,18 @@ CROSS JOIN LATERAL (
         CASE WHEN finding <> 'new' THEN t.remembered END AS remembered
     OFFSET 0
 ) AS next
+CROSS JOIN LATERAL (
+    SELECT
+        coalesce(CASE WHEN next.began_at IS NULL THEN t.first_metadata END, CASE
+            WHEN p.reads_metadata AND first.checkpoint_id IS NOT NULL
+            THEN (SELECT hashes FROM langgraph_ttl.metadata_hashes_efa1f375d76194fa(first.metadata) AS at_first)
+        END) AS first_metadata,
+        CASE WHEN p.reads_metadata
+            THEN ARRAY(SELECT hash FROM langgraph_ttl.newest_metadata_efa1f375d76194fa(stored_id, next.remembered) AS newest ORDER BY 1)
+        END AS metadata,
+        p.threads_included_since IS NOT NULL AS included
+    OFFSET 0
+) AS hashes
 LEFT JOIN LATERAL (
     SELECT given.rule, given.ttl, h.from_last_write, h.prunes AND given.ttl IS NOT NULL AS prunes FROM (
         SELECT * FROM langgraph_ttl.history_efa1f375d76194fa WHERE NOT p.preexisting AND since <= next.began_at ORDER BY since DESC LIMIT 1
@@ -762,7 +781,7 @@ LEFT JOIN LATERAL (
 $$;
 COMMENT ON FUNCTION langgraph_ttl.corrected_row_efa1f375d76194fa IS
     'The ledger row `t`, null for an unknown thread, as the thread''s own rows say that it should be. '
-    'With no rules, it returns nothing if the ledger knows the number of checkpoints and the newest id.';
+    'Returns nothing if the number of its checkpoints, their newest id and its match are as the ledger knows.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.deadline_efa1f375d76194fa(t langgraph_ttl.ledger_efa1f375d76194fa, p langgraph_ttl.policy_efa1f375d76194fa) RETURNS TABLE (
     action text, due_at timestamptz, cleanup_at timestamptz, trim_at timestamptz, delayed_by text
@@ -796,8 +815,9 @@ SELECT
     CASE WHEN has_root AND NOT overridden AND NOT unchecked AND ends_at > counted_from + policy.ttl THEN CASE
         WHEN included THEN 'grace period'
         WHEN t.ttl IS NULL AND t.first_rule IS NULL THEN NULL
-        WHEN ends_at > counted_from + (SELECT ttl FROM langgraph_ttl.longest_ttl_efa1f375d76194fa(t, p.rule_set, p.ttl) AS longest)
-            THEN 'earlier TTL'
+        WHEN ends_at > counted_from + (
+            SELECT ttl FROM langgraph_ttl.ttl_by_rules_efa1f375d76194fa(t.thread_id, t.first_metadata, t.metadata, p.rule_set, p.ttl, true) AS one
+        ) THEN 'earlier TTL'
         ELSE 'first rule'
     END END AS delayed_by
 FROM (
@@ -807,7 +827,8 @@ FROM (
             t.override_set_at IS NOT NULL
                 AND (t.state IN ('live', 'pruned') OR t.started_at IS NULL OR t.override_ttl IS NULL) AS overridden,
             p.threads_included_since IS NOT NULL AND p.shortest_ttl IS NOT NULL AS included,
-            p.reads_metadata AND (t.checkpoint_count IS NULL OR t.metadata IS NULL) AS unchecked,
+            p.reads_metadata AND (t.checkpoint_count IS NULL OR t.matched_serial IS DISTINCT FROM p.serial)
+                AS unchecked,
             CASE
                 WHEN t.state NOT IN ('live', 'pruned') THEN t.written_at
                 WHEN t.started_at <= p.threads_included_since THEN coalesce(t.first_ts, t.started_at)
@@ -817,13 +838,8 @@ FROM (
     OFFSET 0
 ) AS facts
 CROSS JOIN LATERAL (
-    SELECT CASE
-        -- Until its metadata has been read, any rule may be its own. The rows are checked before it goes.
-        WHEN p.rule_set IS NULL OR unchecked THEN p.shortest_ttl
-        WHEN included THEN (SELECT ttl FROM langgraph_ttl.longest_ttl_efa1f375d76194fa(t, p.rule_set, p.ttl) AS longest)
-        ELSE (SELECT ttl FROM langgraph_ttl.match_rule_efa1f375d76194fa(p.rule_set, p.ttl, t.thread_id, t.metadata, true) AS matched)
-    END AS ttl
-    OFFSET 0
+    -- Until its metadata has been read, any rule may be its own. The rows are checked before it goes.
+    SELECT CASE WHEN p.rule_set IS NULL OR unchecked THEN p.shortest_ttl ELSE t.matched_ttl END AS ttl
 ) AS policy
 CROSS JOIN LATERAL (
     SELECT
@@ -845,7 +861,8 @@ CROSS JOIN LATERAL (
                 SELECT max(least(h.replaced_at + interval '24 hours', CASE WHEN p.prunes OR NOT h.prunes
                     THEN earlier.ttl + CASE WHEN h.from_last_write THEN t.written_at ELSE created_at END
                 END))
-                FROM langgraph_ttl.history_efa1f375d76194fa h, LATERAL langgraph_ttl.longest_ttl_efa1f375d76194fa(t, h.rule_set, h.ttl) AS earlier
+                FROM langgraph_ttl.history_efa1f375d76194fa h,
+                    LATERAL langgraph_ttl.ttl_by_rules_efa1f375d76194fa(t.thread_id, t.first_metadata, t.metadata, h.rule_set, h.ttl, true) AS earlier
                 WHERE h.replaced_at > greatest(p.threads_included_since, now() - interval '24 hours',
                     CASE WHEN has_root THEN t.started_at ELSE t.written_at - interval '1 minute' END)
             ))
@@ -940,7 +957,8 @@ BEGIN
                 WHERE w.thread_id = l.thread_id AND w.checkpoint_ns = ''
             ) END),
             first_ts = NULL, has_leftovers = false, override_set_at = NULL, override_ttl = NULL,
-            remembered = NULL, first_rule = NULL, first_metadata = NULL, metadata = NULL, trim_at = NULL
+            remembered = NULL, first_rule = NULL, first_metadata = NULL, metadata = NULL,
+            matched_serial = NULL, matched_checksum = NULL, trim_at = NULL
         FROM removed r WHERE l.thread_id = r.thread_id
         RETURNING l.thread_id, had_rows, root_id, count <> l.checkpoint_count AS miscount,
             last_id > l.last_checkpoint_id AS newer
@@ -1098,6 +1116,7 @@ BEGIN
     IF NOT FOUND THEN
         RETURN NULL;
     END IF;
+    p.serial := -1; -- No row has this, so the rules are matched again.
     SELECT * INTO t FROM langgraph_ttl.ledger_view_efa1f375d76194fa WHERE thread_id = thread;
     t := coalesce((SELECT c FROM langgraph_ttl.corrected_row_efa1f375d76194fa(t, p, thread, stored.count, stored.last_id) c), t);
     RETURN (SELECT due_at FROM langgraph_ttl.deadline_efa1f375d76194fa(t, p));
@@ -1144,16 +1163,6 @@ SELECT matched.rule, matched.ttl FROM (
 ) AS at_start (hashes), LATERAL langgraph_ttl.match_rule_efa1f375d76194fa(under_set, otherwise, id, at_start.hashes, false) AS matched
 $$;
 COMMENT ON FUNCTION langgraph_ttl.first_ttl_efa1f375d76194fa IS 'The TTL that a thread gets at its first checkpoint, and the rule that gives it.';
-
-CREATE OR REPLACE FUNCTION langgraph_ttl.longest_ttl_efa1f375d76194fa(t langgraph_ttl.ledger_efa1f375d76194fa, under_set bigint, otherwise interval)
-RETURNS TABLE (ttl interval) LANGUAGE sql STABLE AS $$
-SELECT CASE WHEN at_first.ttl IS NULL OR at_last.ttl IS NULL THEN NULL
-    ELSE greatest(at_first.ttl, at_last.ttl) END AS ttl
-FROM langgraph_ttl.match_rule_efa1f375d76194fa(under_set, otherwise, t.thread_id, t.first_metadata, false) AS at_first,
-    langgraph_ttl.match_rule_efa1f375d76194fa(under_set, otherwise, t.thread_id, t.metadata, true) AS at_last
-$$;
-COMMENT ON FUNCTION langgraph_ttl.longest_ttl_efa1f375d76194fa IS
-    'The TTL that the thread `t` would have if it had begun under these rules: a downgrade never shortens it.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.make_placeholders_efa1f375d76194fa(ids text[])
 RETURNS TABLE (thread_id text, latest_id text, id text, checkpoint jsonb, metadata jsonb)
@@ -1559,7 +1568,9 @@ BEGIN
                 WHEN l.ttl IS NULL THEN now() + p.pruning_ttl
             END)
         FROM (
-            SELECT *, CASE WHEN prunes AND t.first_rule IS NULL THEN shortest_ttl END AS pruning_ttl
+            -- Read again, since `t` is the earlier thread if this checkpoint began a new one.
+            SELECT *, CASE WHEN prunes AND (SELECT first_rule FROM langgraph_ttl.ledger_efa1f375d76194fa WHERE thread_id = t.thread_id) IS NULL
+                THEN shortest_ttl END AS pruning_ttl
             FROM langgraph_ttl.policy_efa1f375d76194fa WHERE only_row
         ) AS p
         WHERE l.thread_id = t.thread_id;
@@ -1579,6 +1590,15 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION langgraph_ttl.refuse_late_write_efa1f375d76194fa IS 'The one error that the triggers raise.';
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.rule_checksum_efa1f375d76194fa(thread text) RETURNS TABLE (checksum bigint)
+LANGUAGE sql STABLE AS $$
+SELECT coalesce(sum(jsonb_hash(c.metadata)), 0) + (SELECT waits::integer FROM langgraph_ttl.waits_at_interrupt_efa1f375d76194fa(thread) AS latest)
+    AS checksum
+FROM "public".checkpoints c WHERE c.thread_id = thread
+$$;
+COMMENT ON FUNCTION langgraph_ttl.rule_checksum_efa1f375d76194fa IS
+    'Changes with all that rules read from a thread''s rows, also when an UPDATE that no trigger sees does it.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.save_override_efa1f375d76194fa() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
@@ -1798,6 +1818,19 @@ COMMENT ON FUNCTION langgraph_ttl.trim_threads_efa1f375d76194fa IS
     'Removes the old checkpoints of the threads `ids`, whose ledger rows are locked and checked. With '
     '`pruning` it keeps one, and leaves the same rows as LangGraph''s prune. Returns the number of threads.';
 
+CREATE OR REPLACE FUNCTION langgraph_ttl.ttl_by_rules_efa1f375d76194fa(
+    id text, first_hashes uuid[], newest_hashes uuid[], under_set bigint, otherwise interval, from_its_start boolean
+) RETURNS TABLE (ttl interval) LANGUAGE sql STABLE AS $$
+SELECT CASE WHEN from_its_start AND at_last.ttl IS NOT NULL THEN (
+    SELECT CASE WHEN at_first.ttl IS NOT NULL THEN greatest(at_first.ttl, at_last.ttl) END
+    FROM langgraph_ttl.match_rule_efa1f375d76194fa(under_set, otherwise, id, first_hashes, false) AS at_first
+) ELSE at_last.ttl END AS ttl
+FROM langgraph_ttl.match_rule_efa1f375d76194fa(under_set, otherwise, id, newest_hashes, true) AS at_last
+$$;
+COMMENT ON FUNCTION langgraph_ttl.ttl_by_rules_efa1f375d76194fa IS
+    'The TTL that a set of rules gives a thread now. With `from_its_start`, as if it had begun under them: '
+    'a downgrade then never shortens it.';
+
 CREATE OR REPLACE FUNCTION langgraph_ttl.unseen_keys_efa1f375d76194fa(ids text[], lost jsonb[], wanted text[]) RETURNS TABLE (key text)
 LANGUAGE sql STABLE AS $$
 SELECT key FROM unnest(wanted) AS key
@@ -1843,22 +1876,24 @@ BEGIN
         INSERT INTO langgraph_ttl.ledger_efa1f375d76194fa (
             thread_id, state, check_at, written_at, started_at, first_ts,
             ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted,
-            first_rule, first_metadata, metadata, keep_last, keep_for, trim_at
+            first_rule, first_metadata, metadata, matched_ttl, matched_serial, matched_checksum,
+            keep_last, keep_for, trim_at
         )
         SELECT thread_id, state, next_check_at, written_at, started_at, first_ts,
             ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted,
-            first_rule, first_metadata, metadata, next_keep_last, next_keep_for, next_trim_at
+            first_rule, first_metadata, metadata, matched_ttl, matched_serial, matched_checksum,
+            next_keep_last, next_keep_for, next_trim_at
         FROM changes WHERE version IS NULL
         ON CONFLICT DO NOTHING RETURNING thread_id
     ), updated AS (
         UPDATE langgraph_ttl.ledger_efa1f375d76194fa l SET (
             state, check_at, started_at, first_ts, override_set_at,
             ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted,
-            remembered, first_rule, first_metadata, metadata
+            remembered, first_rule, first_metadata, metadata, matched_ttl, matched_serial, matched_checksum
         ) = (
             c.state, c.next_check_at, c.started_at, c.first_ts, c.override_set_at,
             c.ttl, c.from_last_write, c.prunes, c.last_checkpoint_id, c.checkpoint_count, c.may_be_interrupted,
-            c.remembered, c.first_rule, c.first_metadata, c.metadata
+            c.remembered, c.first_rule, c.first_metadata, c.metadata, c.matched_ttl, c.matched_serial, c.matched_checksum
         ),
             -- With no lead, the next write is recorded, and so undoes this check.
             written_at = least(c.written_at, clock_timestamp()),
@@ -2020,7 +2055,7 @@ GRANT SELECT (
 GRANT SELECT ON langgraph_ttl.history_efa1f375d76194fa, langgraph_ttl.rules_efa1f375d76194fa, langgraph_ttl.ledger_view_efa1f375d76194fa TO PUBLIC;
 GRANT SELECT, INSERT ON langgraph_ttl.override_requests_efa1f375d76194fa, langgraph_ttl.erase_requests_efa1f375d76194fa TO PUBLIC;
 
-UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '27dbfe89df9668aa4cf89a419fce59720ce98fe68419b5ddd7a9a9d102f49515';
+UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '7ef005b04028771ae07e0a2de2011af3cfece4c35e4c7f1009310883ee8e157a';
 
 -- Named to fire last, on the row as the application's own triggers leave it.
 CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON "public".checkpoints

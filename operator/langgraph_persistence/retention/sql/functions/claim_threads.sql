@@ -24,9 +24,8 @@ BEGIN
         -- A thread that has had no write since its last check is checked again by the deletion itself.
         SELECT thread_id, check_at, may_be_interrupted, pass = 'remove' AND NOT check_all AND state = 'live'
             AND checkpoint_count IS NOT NULL AND NOT (p.prunes OR prunes OR override_set_at IS NOT NULL)
-            AND (NOT p.reads_metadata OR metadata = ARRAY(
-                SELECT hash FROM {{newest_metadata}}(t.thread_id, t.remembered) ORDER BY 1
-            )) IS TRUE AS known
+            AND (NOT p.reads_metadata OR matched_serial = p.serial
+                AND matched_checksum = (SELECT checksum FROM {{rule_checksum}}(t.thread_id))) IS TRUE AS known
         FROM {{ledger}} t
         WHERE check_at BETWEEN start AND cutoff AND pass = (
             SELECT CASE

@@ -48,19 +48,22 @@ SELECT
     t.removed_ids, t.kept_ids, t.removed_step, t.has_leftovers IS TRUE AS has_leftovers,
     next.remembered,
     CASE WHEN next.began_at IS NULL THEN t.first_rule ELSE began.rule END AS first_rule,
-    coalesce(CASE WHEN next.began_at IS NULL THEN t.first_metadata END, CASE
-        WHEN p.reads_metadata AND first.checkpoint_id IS NOT NULL
-        THEN (SELECT hashes FROM {{metadata_hashes}}(first.metadata) AS at_first)
-    END) AS first_metadata,
-    CASE WHEN p.reads_metadata
-        THEN ARRAY(SELECT hash FROM {{newest_metadata}}(stored_id, next.remembered) AS newest ORDER BY 1)
-    END AS metadata,
+    hashes.first_metadata, hashes.metadata,
+    CASE WHEN p.rule_set IS NOT NULL THEN (
+        SELECT ttl FROM {{ttl_by_rules}}(stored_id, hashes.first_metadata, hashes.metadata, p.rule_set, p.ttl, included)
+            AS matched
+    ) END AS matched_ttl,
+    CASE WHEN p.reads_metadata THEN p.serial END AS matched_serial, checksum AS matched_checksum,
     t.keep_last, t.keep_for, t.trim_at
 FROM (
-    -- Nothing more is read for a thread that is as the ledger knows it. Metadata can be edited in place.
-    SELECT (t.started_at IS NOT NULL AND t.state <> 'deleted') IS TRUE AS has_begun
+    -- Nothing more is read for a thread that is as the ledger knows it.
+    SELECT (t.started_at IS NOT NULL AND t.state <> 'deleted') IS TRUE AS has_begun, checksum
+    FROM (
+        SELECT CASE WHEN p.reads_metadata THEN (SELECT checksum FROM {{rule_checksum}}(stored_id) AS one) END OFFSET 0
+    ) AS rows_now (checksum)
     WHERE (t.state IN ('live', 'pruned') AND t.checkpoint_count = stored_count
-        AND t.last_checkpoint_id = stored_last_id AND NOT p.reads_metadata) IS NOT TRUE
+        AND t.last_checkpoint_id = stored_last_id AND (NOT p.reads_metadata
+            OR (t.matched_serial, t.matched_checksum) = (p.serial, checksum))) IS NOT TRUE
     OFFSET 0
 ) AS differs
 LEFT JOIN LATERAL {{first_checkpoint}}(stored_id) AS first ON true
@@ -122,6 +125,18 @@ CROSS JOIN LATERAL (
         CASE WHEN finding <> 'new' THEN t.remembered END AS remembered
     OFFSET 0
 ) AS next
+CROSS JOIN LATERAL (
+    SELECT
+        coalesce(CASE WHEN next.began_at IS NULL THEN t.first_metadata END, CASE
+            WHEN p.reads_metadata AND first.checkpoint_id IS NOT NULL
+            THEN (SELECT hashes FROM {{metadata_hashes}}(first.metadata) AS at_first)
+        END) AS first_metadata,
+        CASE WHEN p.reads_metadata
+            THEN ARRAY(SELECT hash FROM {{newest_metadata}}(stored_id, next.remembered) AS newest ORDER BY 1)
+        END AS metadata,
+        p.threads_included_since IS NOT NULL AS included
+    OFFSET 0
+) AS hashes
 LEFT JOIN LATERAL (
     SELECT given.rule, given.ttl, h.from_last_write, h.prunes AND given.ttl IS NOT NULL AS prunes FROM (
         SELECT * FROM {{history}} WHERE NOT p.preexisting AND since <= next.began_at ORDER BY since DESC LIMIT 1
@@ -131,4 +146,4 @@ LEFT JOIN LATERAL (
 $$;
 COMMENT ON FUNCTION {{corrected_row}} IS
     'The ledger row `t`, null for an unknown thread, as the thread''s own rows say that it should be. '
-    'With no rules, it returns nothing if the ledger knows the number of checkpoints and the newest id.';
+    'Returns nothing if the number of its checkpoints, their newest id and its match are as the ledger knows.';

@@ -30,8 +30,9 @@ SELECT
     CASE WHEN has_root AND NOT overridden AND NOT unchecked AND ends_at > counted_from + policy.ttl THEN CASE
         WHEN included THEN 'grace period'
         WHEN t.ttl IS NULL AND t.first_rule IS NULL THEN NULL
-        WHEN ends_at > counted_from + (SELECT ttl FROM {{longest_ttl}}(t, p.rule_set, p.ttl) AS longest)
-            THEN 'earlier TTL'
+        WHEN ends_at > counted_from + (
+            SELECT ttl FROM {{ttl_by_rules}}(t.thread_id, t.first_metadata, t.metadata, p.rule_set, p.ttl, true) AS one
+        ) THEN 'earlier TTL'
         ELSE 'first rule'
     END END AS delayed_by
 FROM (
@@ -41,7 +42,8 @@ FROM (
             t.override_set_at IS NOT NULL
                 AND (t.state IN ('live', 'pruned') OR t.started_at IS NULL OR t.override_ttl IS NULL) AS overridden,
             p.threads_included_since IS NOT NULL AND p.shortest_ttl IS NOT NULL AS included,
-            p.reads_metadata AND (t.checkpoint_count IS NULL OR t.metadata IS NULL) AS unchecked,
+            p.reads_metadata AND (t.checkpoint_count IS NULL OR t.matched_serial IS DISTINCT FROM p.serial)
+                AS unchecked,
             CASE
                 WHEN t.state NOT IN ('live', 'pruned') THEN t.written_at
                 WHEN t.started_at <= p.threads_included_since THEN coalesce(t.first_ts, t.started_at)
@@ -51,13 +53,8 @@ FROM (
     OFFSET 0
 ) AS facts
 CROSS JOIN LATERAL (
-    SELECT CASE
-        -- Until its metadata has been read, any rule may be its own. The rows are checked before it goes.
-        WHEN p.rule_set IS NULL OR unchecked THEN p.shortest_ttl
-        WHEN included THEN (SELECT ttl FROM {{longest_ttl}}(t, p.rule_set, p.ttl) AS longest)
-        ELSE (SELECT ttl FROM {{match_rule}}(p.rule_set, p.ttl, t.thread_id, t.metadata, true) AS matched)
-    END AS ttl
-    OFFSET 0
+    -- Until its metadata has been read, any rule may be its own. The rows are checked before it goes.
+    SELECT CASE WHEN p.rule_set IS NULL OR unchecked THEN p.shortest_ttl ELSE t.matched_ttl END AS ttl
 ) AS policy
 CROSS JOIN LATERAL (
     SELECT
@@ -79,7 +76,8 @@ CROSS JOIN LATERAL (
                 SELECT max(least(h.replaced_at + {{grace_period}}, CASE WHEN p.prunes OR NOT h.prunes
                     THEN earlier.ttl + CASE WHEN h.from_last_write THEN t.written_at ELSE created_at END
                 END))
-                FROM {{history}} h, LATERAL {{longest_ttl}}(t, h.rule_set, h.ttl) AS earlier
+                FROM {{history}} h,
+                    LATERAL {{ttl_by_rules}}(t.thread_id, t.first_metadata, t.metadata, h.rule_set, h.ttl, true) AS earlier
                 WHERE h.replaced_at > greatest(p.threads_included_since, now() - {{grace_period}},
                     CASE WHEN has_root THEN t.started_at ELSE t.written_at - interval '1 minute' END)
             ))

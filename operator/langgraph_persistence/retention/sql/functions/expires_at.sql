@@ -16,6 +16,7 @@ BEGIN
     IF NOT FOUND THEN
         RETURN NULL;
     END IF;
+    p.serial := -1; -- No row has this, so the rules are matched again.
     SELECT * INTO t FROM {{ledger_view}} WHERE thread_id = thread;
     t := coalesce((SELECT c FROM {{corrected_row}}(t, p, thread, stored.count, stored.last_id) c), t);
     RETURN (SELECT due_at FROM {{deadline}}(t, p));

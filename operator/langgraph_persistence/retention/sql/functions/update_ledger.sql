@@ -31,22 +31,24 @@ BEGIN
         INSERT INTO {{ledger}} (
             thread_id, state, check_at, written_at, started_at, first_ts,
             ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted,
-            first_rule, first_metadata, metadata, keep_last, keep_for, trim_at
+            first_rule, first_metadata, metadata, matched_ttl, matched_serial, matched_checksum,
+            keep_last, keep_for, trim_at
         )
         SELECT thread_id, state, next_check_at, written_at, started_at, first_ts,
             ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted,
-            first_rule, first_metadata, metadata, next_keep_last, next_keep_for, next_trim_at
+            first_rule, first_metadata, metadata, matched_ttl, matched_serial, matched_checksum,
+            next_keep_last, next_keep_for, next_trim_at
         FROM changes WHERE version IS NULL
         ON CONFLICT DO NOTHING RETURNING thread_id
     ), updated AS (
         UPDATE {{ledger}} l SET (
             state, check_at, started_at, first_ts, override_set_at,
             ttl, from_last_write, prunes, last_checkpoint_id, checkpoint_count, may_be_interrupted,
-            remembered, first_rule, first_metadata, metadata
+            remembered, first_rule, first_metadata, metadata, matched_ttl, matched_serial, matched_checksum
         ) = (
             c.state, c.next_check_at, c.started_at, c.first_ts, c.override_set_at,
             c.ttl, c.from_last_write, c.prunes, c.last_checkpoint_id, c.checkpoint_count, c.may_be_interrupted,
-            c.remembered, c.first_rule, c.first_metadata, c.metadata
+            c.remembered, c.first_rule, c.first_metadata, c.metadata, c.matched_ttl, c.matched_serial, c.matched_checksum
         ),
             -- With no lead, the next write is recorded, and so undoes this check.
             written_at = least(c.written_at, clock_timestamp()),

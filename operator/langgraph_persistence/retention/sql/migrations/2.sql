@@ -42,6 +42,9 @@ ALTER TABLE {{ledger}}
     ADD first_rule text,
     ADD first_metadata uuid[],
     ADD metadata uuid[],
+    ADD matched_ttl interval,
+    ADD matched_serial bigint,
+    ADD matched_checksum bigint,
     ADD keep_last integer,
     ADD keep_for interval,
     ADD trim_at timestamptz;
@@ -176,5 +179,7 @@ COMMENT ON COLUMN {{ledger}}.remembered IS
 COMMENT ON COLUMN {{ledger}}.first_rule IS 'The rule that gave it ttl, if one did.';
 COMMENT ON COLUMN {{ledger}}.first_metadata IS 'metadata_hashes() of its first checkpoint, once that is needed.';
 COMMENT ON COLUMN {{ledger}}.metadata IS 'The hashes of newest_metadata(). Valid while checkpoint_count is.';
+COMMENT ON COLUMN {{ledger}}.matched_ttl IS
+    'What the rules gave it when the policy had matched_serial, and rule_checksum() was matched_checksum.';
 COMMENT ON COLUMN {{ledger}}.keep_last IS 'With keep_for, the history settings that have reached it.';
 COMMENT ON COLUMN {{ledger}}.trim_at IS 'From when it may have checkpoints to trim. A write sets it.';

@@ -21,7 +21,8 @@ SELECT * FROM json_to_recordset('[]') AS t (
     override_set_at timestamptz, override_ttl interval, override_prunes boolean, unsaved_id text,
     last_checkpoint_id text, checkpoint_count integer, removed_ids integer[], kept_ids integer[],
     removed_step text, has_leftovers boolean, remembered jsonb, first_rule text, first_metadata uuid[],
-    metadata uuid[], keep_last integer, keep_for interval, trim_at timestamptz
+    metadata uuid[], matched_ttl interval, matched_serial bigint, matched_checksum bigint,
+    keep_last integer, keep_for interval, trim_at timestamptz
 )
 
 -- name: grace_ends_at
@@ -51,7 +52,7 @@ SELECT
     thread_id, CASE WHEN state IN ('stray', 'forming') THEN 'awaiting_checkpoint' ELSE state END, check_at,
     written_at, CASE WHEN state IN ('live', 'pruned') THEN coalesce(started_at, 'infinity') END, first_ts,
     ttl, from_last_write, prunes, swept_at, own_since, CASE WHEN own_since IS NOT NULL THEN ttl END, prunes,
-    unsaved_id, NULL, NULL, NULL, NULL, NULL, false, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+    unsaved_id, NULL, NULL, NULL, NULL, NULL, false, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
 FROM {{ledger_view}}
 
 -- name: threads
@@ -65,7 +66,8 @@ WITH rules_given AS MATERIALIZED (
     SELECT ttl, $2::boolean AS from_last_write, $3::boolean AS prunes,
         $5::timestamptz AS threads_included_since, $6::timestamptz AS edited_at, $7::boolean AS preexisting,
         (SELECT min(rule_set) FROM rules_given) AS rule_set, EXISTS (TABLE rules) AS reads_metadata,
-        least(ttl, (SELECT min(r.ttl) FROM rules_given r)) AS shortest_ttl, NULL::integer AS keep_last
+        least(ttl, (SELECT min(r.ttl) FROM rules_given r)) AS shortest_ttl, NULL::integer AS keep_last,
+        -1::bigint AS serial
     FROM make_interval(secs => $1::float8 * 60) AS ttl
 ), earlier (since, ttl, from_last_write, prunes, rule_set) AS ({{history_rows}}), history AS MATERIALIZED (
     SELECT *, lead(since) OVER (ORDER BY since) AS replaced_at FROM (
@@ -121,13 +123,14 @@ LEFT JOIN (SELECT * FROM ({{ledger_rows}}) AS ledger WHERE {{chosen}}) AS known 
 CROSS JOIN LATERAL (
     SELECT thread_id, state, written_at, started_at, first_ts, ttl, from_last_write, prunes, removed_at,
         override_set_at, override_ttl, override_prunes, checkpoint_count, has_leftovers,
-        remembered, first_rule, first_metadata, metadata, trim_at
+        remembered, first_rule, first_metadata, metadata, matched_ttl, matched_serial, trim_at
     FROM {{corrected_row}}(known, settings, stored.id, stored.count, stored.last_id) AS corrected
     UNION ALL
     SELECT known.thread_id, known.state, known.written_at, known.started_at, known.first_ts, known.ttl,
         known.from_last_write, known.prunes, known.removed_at, known.override_set_at, known.override_ttl,
         known.override_prunes, known.checkpoint_count, known.has_leftovers,
-        known.remembered, known.first_rule, known.first_metadata, known.metadata, known.trim_at
+        known.remembered, known.first_rule, known.first_metadata, known.metadata, known.matched_ttl,
+        known.matched_serial, known.trim_at
     LIMIT 1
 ) AS thread
 CROSS JOIN LATERAL {{deadline}}(thread, settings) AS d
