@@ -1320,17 +1320,29 @@ COMMENT ON FUNCTION langgraph_ttl.newest_metadata_efa1f375d76194fa IS
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.on_checkpoint_efa1f375d76194fa() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET enable_seqscan = off AS $$
+DECLARE
+    needs_nothing boolean;
 BEGIN
     -- The usual case: a thread with no tombstone goes on, and the ledger has this moment as a write
     -- already. The lock keeps a sweep away until the commit, and never another writer.
     -- Every name is qualified, since a search_path of our own would cost a third as much again.
-    PERFORM FROM langgraph_ttl.ledger_efa1f375d76194fa
+    SELECT removed_at IS NULL INTO needs_nothing FROM langgraph_ttl.ledger_efa1f375d76194fa
     WHERE thread_id OPERATOR(pg_catalog.=) NEW.thread_id
         AND written_at OPERATOR(pg_catalog.>) pg_catalog.clock_timestamp()
-        AND state OPERATOR(pg_catalog.=) 'live' AND removed_at IS NULL
+        AND state OPERATOR(pg_catalog.=) 'live'
         AND NEW.parent_checkpoint_id IS NOT NULL AND NOT NEW.metadata OPERATOR(pg_catalog.@>) '{"step": -1}'
     FOR KEY SHARE SKIP LOCKED;
-    IF NOT FOUND THEN
+    -- A trimmed thread always has a tombstone, and then its parent must be there. Only the primary key
+    -- can serve this form of the lookup.
+    IF NOT needs_nothing AND NEW.checkpoint_ns OPERATOR(pg_catalog.=) '' THEN
+        SELECT (thread_id, checkpoint_ns, checkpoint_id)
+            OPERATOR(pg_catalog.=) (NEW.thread_id, '', NEW.parent_checkpoint_id)
+        INTO needs_nothing FROM "public".checkpoints
+        WHERE (thread_id, checkpoint_ns, checkpoint_id)
+            OPERATOR(pg_catalog.>=) (NEW.thread_id, '', NEW.parent_checkpoint_id)
+        ORDER BY thread_id, checkpoint_ns, checkpoint_id LIMIT 1;
+    END IF;
+    IF needs_nothing IS NOT TRUE THEN
         PERFORM langgraph_ttl.record_write_efa1f375d76194fa(NEW, TG_TABLE_SCHEMA, true);
     END IF;
     RETURN NEW;
@@ -2055,7 +2067,7 @@ GRANT SELECT (
 GRANT SELECT ON langgraph_ttl.history_efa1f375d76194fa, langgraph_ttl.rules_efa1f375d76194fa, langgraph_ttl.ledger_view_efa1f375d76194fa TO PUBLIC;
 GRANT SELECT, INSERT ON langgraph_ttl.override_requests_efa1f375d76194fa, langgraph_ttl.erase_requests_efa1f375d76194fa TO PUBLIC;
 
-UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '7ef005b04028771ae07e0a2de2011af3cfece4c35e4c7f1009310883ee8e157a';
+UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '82f9fd49f8dc1ed13548f56e8f38c74680e8eeb23ef3e935cf33e922afe7d9b9';
 
 -- Named to fire last, on the row as the application's own triggers leave it.
 CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON "public".checkpoints

@@ -1,16 +1,28 @@
 CREATE OR REPLACE FUNCTION {{on_checkpoint}}() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET enable_seqscan = off AS $$
+DECLARE
+    needs_nothing boolean;
 BEGIN
     -- The usual case: a thread with no tombstone goes on, and the ledger has this moment as a write
     -- already. The lock keeps a sweep away until the commit, and never another writer.
     -- Every name is qualified, since a search_path of our own would cost a third as much again.
-    PERFORM FROM {{ledger}}
+    SELECT removed_at IS NULL INTO needs_nothing FROM {{ledger}}
     WHERE thread_id OPERATOR(pg_catalog.=) NEW.thread_id
         AND written_at OPERATOR(pg_catalog.>) pg_catalog.clock_timestamp()
-        AND state OPERATOR(pg_catalog.=) 'live' AND removed_at IS NULL
+        AND state OPERATOR(pg_catalog.=) 'live'
         AND NEW.parent_checkpoint_id IS NOT NULL AND NOT NEW.metadata OPERATOR(pg_catalog.@>) '{"step": -1}'
     FOR KEY SHARE SKIP LOCKED;
-    IF NOT FOUND THEN
+    -- A trimmed thread always has a tombstone, and then its parent must be there. Only the primary key
+    -- can serve this form of the lookup.
+    IF NOT needs_nothing AND NEW.checkpoint_ns OPERATOR(pg_catalog.=) '' THEN
+        SELECT (thread_id, checkpoint_ns, checkpoint_id)
+            OPERATOR(pg_catalog.=) (NEW.thread_id, '', NEW.parent_checkpoint_id)
+        INTO needs_nothing FROM {{schema}}.checkpoints
+        WHERE (thread_id, checkpoint_ns, checkpoint_id)
+            OPERATOR(pg_catalog.>=) (NEW.thread_id, '', NEW.parent_checkpoint_id)
+        ORDER BY thread_id, checkpoint_ns, checkpoint_id LIMIT 1;
+    END IF;
+    IF needs_nothing IS NOT TRUE THEN
         PERFORM {{record_write}}(NEW, TG_TABLE_SCHEMA, true);
     END IF;
     RETURN NEW;
