@@ -81,7 +81,9 @@ async def delete_threads(
 async def _erase(session: Session, ids: list[str]) -> list[str]:
     async def add_rows() -> bool:
         """Returns whether a writer may have found no row to lock."""
-        _, added = await session.call("update_ledger", ids)
+        if not (unknown := await session.value("erase.not_in_ledger", ids)):
+            return False
+        _, added = await session.call("update_ledger", unknown)
         return added > 0 and not (await session.row("install.read_policy"))["sweeps_threads"]
 
     async def delete() -> set[str] | None:

@@ -46,6 +46,9 @@ SELECT ARRAY(
         OR EXISTS (SELECT FROM {{schema}}.checkpoint_writes WHERE thread_id = id OFFSET 0)
 )
 
+-- name: not_in_ledger
+SELECT ARRAY(SELECT unnest($1::text[]) EXCEPT SELECT thread_id FROM {{ledger}} WHERE thread_id = ANY ($1))
+
 -- name: collation
 -- The locale by which the column $2 of the table $1 sorts, or null if it has rules of its own. The
 -- catalogs' columns are read by name, since each major version has others.
