@@ -1,24 +1,35 @@
 """The inspection after a round, when the clients and the faults have stopped."""
 
+import asyncio
 from contextlib import closing
 from typing import Any
 
 import psycopg
 
+from langgraph_persistence.retention import Database, find_to_erase
 from langgraph_persistence.retention.connection.queries import Queries
+from langgraph_persistence.spec.erasure import Selectors
 from soak import graphs, witness
 from soak.commands import Commands
 from soak.model import history
-from soak.model.facts import APPLICATION, Change
+from soak.model.facts import APPLICATION, Change, Span
 from soak.model.items import swept
+from soak.model.terms import NEVER
 from soak.model.timeline import deletes
 from soak.model.world import World
+from soak.policies import PLANS
 from soak.session import USER, Session, config
 
 # PostgreSQL's microseconds do not survive a trip through a float exactly.
 ROUNDING = 0.001
 # Erring late is safe, so a thread that fell due only this many seconds before a sweep may wait.
 MARGIN = 0.1
+DEADLINES = """
+SELECT thread_id,
+    date_part('epoch', coalesce(langgraph_ttl.thread_expires_at(thread_id), 'infinity')),
+    date_part('epoch', now())
+FROM checkpoints GROUP BY 1
+"""
 
 
 class Inspection:
@@ -35,9 +46,11 @@ class Inspection:
             self._chats_match_the_model(admin)
             self._nothing_erased_is_readable(admin)
             self._nothing_due_is_left(session, swept_at)
+            self._deadlines_match_the_model(admin)
             self._no_old_history_is_left(admin, swept_at - MARGIN)
             self._states_are_whole(session, {change.subject for change in changes})
         self._no_run_failed_for_a_trim()
+        self._metadata_finds_its_threads()
         self._erasures_took_effect(began)
         for victim, account in self.server.deadlocks():
             if victim == APPLICATION:
@@ -100,6 +113,32 @@ class Inspection:
                 self.tally.count("checked", "pruned threads, against LangGraph's prune")
             if action == "delete" or (action and _can_be_pruned(session, name)):
                 self._object("due but not gone", f"{action}, swept at {swept_at:.3f}", name)
+
+    def _deadlines_match_the_model(self, admin: psycopg.Connection[Any]) -> None:
+        policy = self.timeline.in_force(self.timeline.newest)
+        for name, deadline, now in admin.execute(DEADLINES):
+            thread = self.world.threads[name]
+            verdicts = thread.verdicts(policy)
+            # One that has been pruned has no deadline until its next write.
+            if thread.life.has_root and all(
+                not each or each.action == "delete" for each in verdicts
+            ):
+                self.tally.count("checked", "deadlines from thread_expires_at")
+                bounds = [each.due if each else Span(NEVER, NEVER) for each in verdicts]
+                told = Span(deadline - MARGIN, max(now, deadline) + MARGIN)
+                if not any(map(told.overlaps, bounds)):
+                    self._object("wrong deadline", f"{deadline:.3f} is not in {bounds}", name)
+
+    def _metadata_finds_its_threads(self) -> None:
+        """Also where the checkpoints that carried it are gone."""
+        database = Database(self.server.uri("preview"), None)
+        for plan in PLANS:
+            found = asyncio.run(find_to_erase(database, Selectors([("plan", plan)]))).ids
+            for name, thread in self.world.threads.items():
+                if thread.life.has_root and thread.life.plans == {plan}:
+                    self.tally.count("checked", "threads found by their metadata")
+                    if name not in found:
+                        self._object("metadata forgotten", f"its plan is {plan}", name)
 
     def _no_old_history_is_left(self, admin: psycopg.Connection[Any], swept_at: float) -> None:
         for name, stored in witness.checkpoints(admin).items():

@@ -5,10 +5,10 @@ from collections import deque
 
 from langgraph_persistence.spec.policy import Rules
 from soak.model.facts import APPLICATION, LONG_AGO, Change, Span, later
+from soak.model.terms import NEVER
 from soak.model.timeline import Timeline, deletes
 from soak.tally import Violation
 
-NEVER = math.inf
 LATENESS = 6
 """A tenth of the shortest TTL that the database gives."""
 

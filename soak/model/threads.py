@@ -6,7 +6,7 @@ from collections import deque
 from langgraph_persistence.spec.policy import Rules
 from langgraph_persistence.spec.ttl import Strategy
 from soak.model import history
-from soak.model.deadlines import Life, Override, own_strategy
+from soak.model.deadlines import Life, Override, Verdict, own_strategy
 from soak.model.facts import APPLICATION, Change, Row, Span, later
 from soak.model.terms import Terms, Traits, every_ttl, gentlest, lateness, terms
 from soak.model.timeline import InForce, Timeline, deletes
@@ -81,12 +81,13 @@ class Thread:
         life.has_root, self.deleted_by_us = True, False
         return "deleted threads restored"
 
+    def verdicts(self, policy: InForce) -> list[Verdict | None]:
+        return self.life.verdicts(policy, self.name, _waits(self.rows))
+
     def overdue(self, policy: InForce, now: float) -> Strategy | None:
         """The least that a sweep which began `now` must have done."""
         stored = any(not row.is_placeholder for row in self.rows)
-        verdicts = self.life.verdicts(policy, self.name, _waits(self.rows))
-        if not (stored and deletes(policy.rules)):
-            return None
+        verdicts = self.verdicts(policy) if stored and deletes(policy.rules) else [None]
         actions = {each.action if each and each.due.latest < now else None for each in verdicts}
         if None in actions:
             return None
