@@ -211,7 +211,7 @@ class Thread:
         ]
         allowed = {each.action for each in verdicts if each.due.earliest <= now}
         if latest in self.rows and "keep_latest" not in allowed:
-            return self._judge_trim(change, authority, timeline)
+            return self._judge_trim(change, authority, verdicts, timeline)
         if not allowed:
             rule = "deleted early" if verdicts else "deleted outside the policy"
             raise Violation(rule, f"{change}, but {self.life} could end by {verdicts}")
@@ -228,7 +228,9 @@ class Thread:
         self.life.maybe_pruned = True
         return "threads pruned"
 
-    def _judge_trim(self, change: Change, authority: list[InForce], timeline: Timeline) -> str:
+    def _judge_trim(
+        self, change: Change, authority: list[InForce], verdicts: list[Verdict], timeline: Timeline
+    ) -> str:
         now = change.when.latest
         limits = [
             limit
@@ -238,7 +240,10 @@ class Thread:
         ]
         if not any(history.allows(limit, change, self.rows) for limit in limits):
             rule = "trimmed too much" if limits else "deleted outside the policy"
-            raise Violation(rule, f"{change} under {limits}, and left {sorted(self.rows)}")
+            if any(each.action == "keep_latest" for each in verdicts):
+                rule = "deleted early"
+            detail = f"{change} left {sorted(self.rows)}, under {limits} and {verdicts}"
+            raise Violation(rule, detail)
         removed = {row.checkpoint for row in change.rows if row.is_root_checkpoint}
         if calls := [row for row in self.rows if self.life.callers.get(row.namespace) in removed]:
             raise Violation("due but not trimmed", f"{change} left the subgraph calls {calls}")
