@@ -63,4 +63,6 @@ def test_without_the_check_of_the_rows_the_soak_finds_an_early_deletion(sabotage
     env = sabotage("functions/corrected_row.sql", r"WHERE \(t.state IN.*?IS NOT TRUE", trusting)
     status, output = soak(operations=20_000, faults=100, env=env)
     assert status == 1, output
-    assert re.search("VIOLATION, (deleted early|due but not|wrong deadline)", output)
+    # Or erase_thread() meets the rows first, and its own last check ends the run.
+    found = "deleted early|due but not|wrong deadline|application error.*no trigger saw"
+    assert re.search(f"VIOLATION, ({found})", output), output
