@@ -740,6 +740,26 @@ spec:
                               type: string
                               pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                               maxLength: 63
+                      tls:
+                        description: Encryption of connections, which is always offered.
+                        type: object
+                        nullable: true
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          required:
+                            description: 'Whether connections in plain text are refused. A change restarts
+                              the database. Default: `false`.'
+                            type: boolean
+                            nullable: true
+                            pattern: true or false, with no quotes
+                          secretName:
+                            description: A `kubernetes.io/tls` Secret with the server's certificate and
+                              its `ca.crt`, as from cert-manager. If omitted, the operator issues one
+                              from a CA of the resource's own.
+                            type: string
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            maxLength: 253
+                            nullable: true
                   external:
                     description: A PostgreSQL that something else runs.
                     type: object

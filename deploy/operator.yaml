@@ -673,6 +673,27 @@ spec:
                             type: string
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
+                      tls:
+                        description: Encryption of connections, which is always offered.
+                        nullable: true
+                        properties:
+                          required:
+                            description: 'Whether connections in plain text are refused.
+                              A change restarts the database. Default: `false`.'
+                            nullable: true
+                            pattern: true or false, with no quotes
+                            type: boolean
+                          secretName:
+                            description: A `kubernetes.io/tls` Secret with the server's
+                              certificate and its `ca.crt`, as from cert-manager. If
+                              omitted, the operator issues one from a CA of the resource's
+                              own.
+                            maxLength: 253
+                            nullable: true
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                 type: object

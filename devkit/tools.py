@@ -63,3 +63,7 @@ def kubernetes() -> Path:
 
 def coredns() -> Path:
     return install("coredns", "coredns=1") / "coredns"
+
+
+def seaweedfs() -> Path:
+    return install("seaweedfs", "seaweedfs=4") / "weed"

@@ -50,7 +50,7 @@ class Tenant(ExitStack):
         api.post(account, json={"metadata": {"name": "default"}})
 
     def job_runner(self):
-        """A managed database has no real pod here, so its Jobs get the test's database."""
+        """A managed database has no real pod here, so its Jobs get the test's, without TLS."""
 
         def overrides(pod):
             [container, *_] = pod["spec"]["containers"]
@@ -58,10 +58,12 @@ class Tenant(ExitStack):
                 login = conninfo_to_dict(self.uri)
                 return {
                     "PATH": f"{programs(version)}{os.pathsep}{os.defpath}",
+                    "PGSSLMODE": "disable",
                     "PGDATABASE": login.pop("dbname"),
                     **{f"PG{key.upper()}": value for key, value in login.items()},
                 }
-            return {"POSTGRES_URI": self.uri} if '-app"' in json.dumps(container["env"]) else {}
+            ours = {"POSTGRES_URI": self.uri, "LGPERSIST_CA_FILE": ""}
+            return ours if '-app"' in json.dumps(container["env"]) else {}
 
         return JobRunner(self.cluster, self.namespace, overrides)
 

@@ -126,7 +126,9 @@ def test_each_commit_leaves_the_application_synced_and_healthy(cluster, reposito
 
     with (
         release.local_operator(cluster),
-        JobRunner(cluster, "shop", lambda pod: {"POSTGRES_URI": database_uri}),
+        JobRunner(
+            cluster, "shop", lambda pod: {"POSTGRES_URI": database_uri, "LGPERSIST_CA_FILE": ""}
+        ),
     ):
         repository.commit(resource=resource, workload=workload)
         repository.follow(application)

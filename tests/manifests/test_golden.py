@@ -11,7 +11,6 @@ import pytest
 import yaml
 
 from langgraph_persistence.manifests import configmap, render, statefulset
-from langgraph_persistence.manifests.pod import escape
 from langgraph_persistence.spec.resource import Persistence
 
 GOLDEN = Path(__file__).with_name("golden")
@@ -21,11 +20,17 @@ def load(name):
     return Persistence.model_validate(yaml.safe_load((GOLDEN / f"{name}.in.yaml").read_text()))
 
 
+def without_script(fields):
+    match fields.get("command"):
+        case ["sh", "-c", _, name]:
+            fields["command"] = ["sh", "-c", f"<{name}.sh>", name]
+    return fields
+
+
 @pytest.mark.parametrize("name", ["managed", "external"])
 def test_the_children_are_as_reviewed(name):
-    script = json.dumps(escape(statefulset.START_SCRIPT))
     children = json.dumps(render(load(name), "operator.test/lgpersist:1"))
-    text = yaml.safe_dump_all(json.loads(children.replace(script, '"<start.sh>"')), sort_keys=False)
+    text = yaml.safe_dump_all(json.loads(children, object_hook=without_script), sort_keys=False)
     expected = GOLDEN / f"{name}.out.yaml"
     if os.environ.get("UPDATE_GOLDEN"):
         expected.write_text(text)

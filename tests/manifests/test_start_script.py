@@ -1,97 +1,43 @@
 """The database pod's own command, run as a local process with real PostgreSQL programs."""
 
 import os
-import shutil
 import signal
-import subprocess
-import tempfile
+import socket
+import ssl
+import struct
 from pathlib import Path
 
 import psycopg
 import pytest
 
-from devkit.postgres import hand_to_server, programs, server_user
-from devkit.processes import Daemon, free_ports, run, wait_until
-from langgraph_persistence.manifests import statefulset
-from langgraph_persistence.spec.resource import API_VERSION, KIND, Persistence
+from devkit.database_pod import DatabasePod
+from devkit.postgres import server_user
+from devkit.processes import run, wait_until
 
-PASSWORD = 'it\'s-a-$(secret)\\ "é"'
-
-
-class DatabasePod:
-    def __init__(self, directory):
-        self.volume = directory / "volume"
-        (self.volume / "lost+found").mkdir(parents=True)
-        hand_to_server(self.volume)
-        self.data = self.volume / "pgdata"
-        self.directory, self.log = directory, directory / "log"
-        self.report = directory / "termination-log"
-        [self.port] = free_ports(1)
-        self.daemon = None
-
-    def launch(self, password=PASSWORD, version=18, **managed):
-        spec = {"database": {"managed": managed}}
-        resource = Persistence.model_validate(
-            {"apiVersion": API_VERSION, "kind": KIND, "metadata": {"name": "a"}, "spec": spec}
-        )
-        built = statefulset.build(resource, resource.spec.database.chosen, "image", "")
-        [self.container] = built["spec"]["template"]["spec"]["containers"]
-        self.env = {
-            **{each["name"]: each.get("value") for each in self.container["env"]},
-            "PATH": f"{programs(version)}{os.pathsep}{os.defpath}",
-            "APP_PASSWORD": password,
-            "PGDATA": str(self.data),
-            "PGHOST": str(self.directory / "socket"),
-            "PGPORT": str(self.port),
-            "LISTEN_ADDRESSES": "127.0.0.1",
-            "REPORT_FILE": str(self.report),
-        }
-        words = [*self.container["command"], *self.container["args"]]
-        self.daemon = Daemon(
-            [word.replace("$$", "$") for word in words], self.log, process_group=0, **self.inside()
-        )
-
-    def inside(self):
-        return {"env": self.env, "cwd": self.directory, **server_user()}
-
-    def start(self, **options):
-        self.launch(**options)
-        probe = self.container["readinessProbe"]["exec"]["command"]
-        self.daemon.wait_until(lambda: subprocess.call(probe, **self.inside()) == 0)
-
-    def refusal(self, **options):
-        self.launch(**options)
-        assert self.daemon.process.wait(90) == 1
-        return self.report.read_text()
-
-    def stop(self):
-        run(self.container["lifecycle"]["preStop"]["exec"]["command"], **self.inside())
-        assert self.daemon.process.wait(90) == 0
-
-    def connect(self, password=PASSWORD, user="app"):
-        return psycopg.connect(
-            host="127.0.0.1",
-            port=self.port,
-            dbname="app",
-            user=user,
-            password=password,
-            require_auth="scram-sha-256",
-            autocommit=True,
-        )
-
-    def ask(self, query, password=PASSWORD):
-        with self.connect(password) as connection:
-            return connection.execute(query).fetchone()[0]
+ENCRYPTED = "SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()"
 
 
 @pytest.fixture
 def pod():
-    directory = hand_to_server(Path(tempfile.mkdtemp(prefix="lgpersist-database-pod-")))
-    pod = DatabasePod(directory)
-    yield pod
-    if pod.daemon.process.poll() is None:
-        pod.daemon.stop(signal.SIGQUIT)
-    shutil.rmtree(directory)
+    with DatabasePod() as pod:
+        yield pod
+
+
+def refusal(pod, **options):
+    pod.launch(**options)
+    assert pod.daemon.process.wait(90) == 1
+    return pod.report.read_text()
+
+
+def served_certificate(pod):
+    """As the strictest of Python's defaults verify it."""
+    context = ssl.create_default_context(cafile=pod.ca_file)
+    context.verify_flags |= ssl.VERIFY_X509_STRICT
+    with socket.create_connection(("127.0.0.1", pod.port)) as plain:
+        plain.sendall(struct.pack("!IHH", 8, 1234, 5679))
+        assert plain.recv(1) == b"S"
+        with context.wrap_socket(plain, server_hostname="localhost") as secure:
+            return ssl.DER_cert_to_PEM_cert(secure.getpeercert(binary_form=True)).encode()
 
 
 @pytest.mark.parametrize("version", [15, 18])
@@ -102,6 +48,9 @@ def test_a_new_volume_gives_an_owner_who_is_no_superuser_with_scram_and_pgvector
     assert pod.ask("SHOW is_superuser") == "off"
     assert pod.ask("SHOW shared_buffers") == "64MB"
     assert pod.ask("SHOW autovacuum_vacuum_scale_factor") == "0.02"
+    has_lz4 = "--with-lz4" in run(["pg_config", "--configure"], **pod.inside())
+    compression = pod.ask("SHOW default_toast_compression"), pod.ask("SHOW wal_compression")
+    assert compression == (("lz4", "lz4") if has_lz4 else ("pglz", "off"))
     for login in ({"password": "wrong"}, {"user": "postgres"}):
         with pytest.raises(psycopg.OperationalError, match="password authentication failed"):
             pod.connect(**login)
@@ -151,14 +100,14 @@ def test_another_major_version_is_refused_and_the_data_is_untouched(pod):
     pod.start(version=15)
     pod.stop()
     before = files()
-    refusal = pod.refusal(version=18)
-    assert refusal.startswith("MajorVersionMismatch: The volume holds data of PostgreSQL 15, and")
+    words = refusal(pod, version=18)
+    assert words.startswith("MajorVersionMismatch: The volume holds data of PostgreSQL 15, and")
     assert files() == before
 
 
 def test_a_parameter_stays_one_value_and_a_wrong_one_is_named(pod):
     text = "a' -c work_mem=1GB $(PGUSER) $$ `id`; \\"
-    assert 'parameter "work_men"' in pod.refusal(parameters={"work_men": "1MB"})
+    assert 'parameter "work_men"' in refusal(pod, parameters={"work_men": "1MB"})
     assert pod.report.read_text().startswith("InvalidParameter: ")
     pod.start(parameters={"my.note": text})
     assert pod.ask("SHOW my.note") == text
@@ -188,4 +137,23 @@ def test_a_restart_updates_the_vector_extension_and_survives_one_that_it_cannot_
 def test_data_of_another_user_is_refused_with_that_users_id(pod):
     pod.data.mkdir()
     os.chown(pod.data, 999, 999)
-    assert "securityContext.runAsUser to 999." in pod.refusal()
+    assert "securityContext.runAsUser to 999." in refusal(pod)
+
+
+def test_tls_is_offered_and_a_renewed_certificate_is_served_with_no_restart(pod):
+    pod.start()
+    assert pod.ask(ENCRYPTED, sslmode="verify-full", sslrootcert=pod.ca_file) is True
+    assert pod.ask(ENCRYPTED, sslmode="disable") is False
+    with pod.connect() as connection:
+        before, renewed = served_certificate(pod), pod.renew_certificate().certificate
+        wait_until(lambda: served_certificate(pod) == renewed != before, "the new certificate")
+        assert connection.execute("SELECT 1").fetchone() == (1,)
+    assert "PRIVATE KEY" not in pod.log.read_text()
+
+
+def test_required_tls_refuses_plain_text_and_a_users_compression_wins(pod):
+    pod.start(tls={"required": True}, parameters={"default_toast_compression": "pglz"})
+    assert pod.ask(ENCRYPTED) is True
+    with pytest.raises(psycopg.OperationalError, match="rejects connection.*no encryption"):
+        pod.connect(sslmode="disable")
+    assert pod.ask("SHOW default_toast_compression") == "pglz"

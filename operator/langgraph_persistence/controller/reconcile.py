@@ -110,20 +110,25 @@ class Reconciler:
         database = Connection(blocked=True)
         with findings.step():
             database = await self._database(resource, children, status, findings)
+        schedule_sweeps = partial(
+            sweepers.converge, resource, self.image, children, findings, tls=database.tls
+        )
         # An edit's policy can't be in force yet, so its CronJobs need not wait for its Job.
         edited = resource.metadata.generation != status.observed_generation
         if edited and not database.blocked:
-            await sweepers.converge(resource, self.image, children, findings, in_force=False)
+            await schedule_sweeps(in_force=False)
         await policy.converge(resource, self.image, database, children, status, findings)
         in_force = policy.in_force(resource, database, status.policy)
         if (in_force or not edited) and not database.blocked:
-            await sweepers.converge(resource, self.image, children, findings, in_force=in_force)
+            await schedule_sweeps(in_force=in_force)
         await sweepers.stop_outdated_cronjobs(resource, children, findings)
         with findings.step():
             await store_settings.converge(resource, children, status, findings)
         if database.available and in_force:
             with findings.step():
-                await sweepers.start_requested_sweeps(resource, self.image, children, status)
+                await sweepers.start_requested_sweeps(
+                    resource, self.image, children, status, tls=database.tls
+                )
 
     async def _database(
         self, resource: Persistence, children: Children, status: Status, findings: Findings

@@ -10,6 +10,7 @@ from langgraph_persistence.manifests import (
     secret,
     service,
     statefulset,
+    tls,
 )
 from langgraph_persistence.manifests.meta import Object, digest
 from langgraph_persistence.spec.database import Managed
@@ -17,7 +18,7 @@ from langgraph_persistence.spec.resource import Persistence
 
 
 def render(resource: Persistence, image: str) -> list[Object]:
-    """The Secret has no password, and digests that depend on the cluster will differ there."""
+    """The Secrets have no password or key, and digests that depend on the cluster will differ there."""
     database = resource.spec.database.chosen
     take_over = policy_job.take_over_request(resource) is not None
     attempt = digest(job.revision(resource))
@@ -33,6 +34,7 @@ def _database(resource: Persistence, managed: Managed) -> list[Object]:
     default_image = statefulset.DEFAULT_IMAGE
     return [
         secret.build(resource, password=None),
+        tls.build(resource, authority=None, server=None),
         claim.build(resource, managed.storage, claim.DefaultImages(default_image, default_image)),
         service.build(resource),
         *network_policy.build_all(resource, managed),

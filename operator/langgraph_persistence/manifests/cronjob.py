@@ -35,22 +35,24 @@ def cron(resource: Persistence, target: Target, interval: int) -> str:
     return schedule.cron(interval, f"{owner.namespace}/{owner.name}/{target}")
 
 
-def build_all(resource: Persistence, image: job.Image) -> list[Object]:
+def build_all(resource: Persistence, image: job.Image, *, tls: bool = True) -> list[Object]:
     return [
-        _build(resource, image, target, interval)
+        _build(resource, image, target, interval, tls)
         for target in TARGETS
         if (interval := resource.spec.sweep_interval(target))
     ]
 
 
-def sweep_now(resource: Persistence, image: job.Image, target: Target, request: str) -> Object:
+def sweep_now(
+    resource: Persistence, image: job.Image, target: Target, request: str, *, tls: bool = True
+) -> Object:
     suffix = f"{component(target)}-now-{digest(resource.metadata.uid, request)}"
     job_name = child_name(resource.metadata.name, suffix, LABEL_LIMIT)
     return {
         "apiVersion": "batch/v1",
         "kind": "Job",
         "metadata": metadata(resource, job_name, component(target)),
-        "spec": _job_spec(resource, image, target),
+        "spec": _job_spec(resource, image, target, tls),
     }
 
 
@@ -58,7 +60,9 @@ def is_sweep_now(job_name: str, target: Target) -> bool:
     return job_name.rpartition("-")[0].endswith(f"{component(target)}-now")
 
 
-def _build(resource: Persistence, image: job.Image, target: Target, interval: int) -> Object:
+def _build(
+    resource: Persistence, image: job.Image, target: Target, interval: int, tls: bool
+) -> Object:
     return {
         "apiVersion": "batch/v1",
         "kind": "CronJob",
@@ -72,13 +76,13 @@ def _build(resource: Persistence, image: job.Image, target: Target, interval: in
             "failedJobsHistoryLimit": 2,
             "jobTemplate": {
                 "metadata": {"labels": labels(resource, component(target))},
-                "spec": _job_spec(resource, image, target),
+                "spec": _job_spec(resource, image, target, tls),
             },
         },
     }
 
 
-def _job_spec(resource: Persistence, image: job.Image, target: Target) -> Object:
+def _job_spec(resource: Persistence, image: job.Image, target: Target, tls: bool) -> Object:
     return job.spec(
         resource,
         image,
@@ -86,4 +90,5 @@ def _job_spec(resource: Persistence, image: job.Image, target: Target) -> Object
         args=["sweep", target],
         options={"LGPERSIST_TIME_BUDGET": str(resource.spec.sweeper.time_budget_seconds)},
         deadline=deadline(resource),
+        tls=tls,
     )

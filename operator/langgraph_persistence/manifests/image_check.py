@@ -1,8 +1,6 @@
 """The Job that asks a new database image for its version, before it replaces the running one."""
 
-from importlib.resources import files
-
-from langgraph_persistence.manifests import job, pod, secret, service
+from langgraph_persistence.manifests import job, pod
 from langgraph_persistence.manifests.meta import (
     LABEL_LIMIT,
     Object,
@@ -17,7 +15,7 @@ from langgraph_persistence.spec.resource import Persistence
 
 COMPONENT = "image-check"
 DEADLINE_SECONDS = 600
-_SCRIPT = files(__package__).joinpath("image_check.sh").read_text()
+_COMMAND = pod.script("image_check")
 
 
 class MajorVersions(Report):
@@ -27,27 +25,20 @@ class MajorVersions(Report):
     server: int | None
 
 
-def build(resource: Persistence, managed: Managed, image: str, user: int | None) -> Object:
+def build(
+    resource: Persistence, managed: Managed, image: str, user: int | None, *, tls: bool
+) -> Object:
     """It runs where the database would, and does not mount the volume."""
-    environment = {
-        "PGHOST": secret.host(resource),
-        "PGPORT": str(service.PORT),
-        "PGUSER": secret.ROLE,
-        "PGDATABASE": secret.DATABASE,
-        "PGCONNECT_TIMEOUT": "3",
-        "REPORT_FILE": "/dev/termination-log",
-    }
     container = {
         **pod.container(job.CONTAINER, image, resource.spec.sweeper.resources),
-        "command": ["sh", "-c", pod.escape(_SCRIPT)],
-        "env": [
-            *pod.variables(environment),
-            pod.secret_variable("PGPASSWORD", secret.name(resource), "password"),
-        ],
+        "command": _COMMAND,
+        "env": pod.variables({"REPORT_FILE": "/dev/termination-log"}),
     }
+    pod_spec = {"restartPolicy": "Never", "containers": [container]}
+    job.connect_libpq(resource, container, pod_spec, tls=tls)
     template = pod.template(
         managed,
-        {"restartPolicy": "Never", "containers": [container]},
+        pod_spec,
         user=user,
         labels=labels(resource, COMPONENT),
         annotations={},

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from langgraph_persistence.manifests import pod, secret
+from langgraph_persistence.manifests import pod, secret, service
 from langgraph_persistence.manifests.meta import Object, labels
+from langgraph_persistence.spec.external import CaRef
 from langgraph_persistence.spec.names import GROUP
 from langgraph_persistence.spec.resource import Persistence
 
@@ -12,7 +13,8 @@ CONNECT_WAIT_SECONDS = 30
 """A service mesh's sidecar, or a failover, can keep the database away for the first seconds."""
 
 REVISION_ANNOTATION = f"{GROUP}/revision"
-_CA_DIRECTORY = "/etc/lgpersist"
+_CA_MOUNT = {"name": "ca", "mountPath": "/etc/lgpersist", "readOnly": True}
+_CA_FILE = f"{_CA_MOUNT['mountPath']}/ca.crt"
 _SYSTEM_CA_FILE = "/etc/ssl/certs/ca-certificates.crt"
 
 
@@ -37,6 +39,7 @@ def spec(
     args: list[str],
     options: dict[str, str],
     deadline: int,
+    tls: bool,
 ) -> Object:
     external = resource.spec.database.external
     environment = {
@@ -45,20 +48,14 @@ def spec(
         "LGPERSIST_REPORT_FILE": "/dev/termination-log",
         **options,
     }
-    container = pod.container(CONTAINER, image.name, resource.spec.sweeper.resources)
+    container = own_container(resource, image)
     pod_spec: Object = {"restartPolicy": "Never", "containers": [container]}
-    if image.pull_policy:
-        container["imagePullPolicy"] = image.pull_policy
     if external and external.schema_name:
         environment["LGPERSIST_SCHEMA"] = external.schema_name
     if external and external.system_ca:
         environment["LGPERSIST_CA_FILE"] = _SYSTEM_CA_FILE
-    if external and (ca := external.ca_secret_ref):
-        environment["LGPERSIST_CA_FILE"] = f"{_CA_DIRECTORY}/ca.crt"
-        # Only this key: such a Secret may hold the CA's private key too.
-        source = {"secretName": ca.name, "items": [{"key": ca.key, "path": "ca.crt"}]}
-        pod_spec["volumes"] = [{"name": "ca", "secret": source}]
-        container["volumeMounts"] = [{"name": "ca", "mountPath": _CA_DIRECTORY, "readOnly": True}]
+    if ca := secret.ca_ref(resource, tls=tls):
+        environment["LGPERSIST_CA_FILE"] = _mount_ca(ca, container, pod_spec)
     container["args"] = args
     container["env"] = [*_connection_variables(resource), *pod.variables(environment)]
     template = pod.template(
@@ -71,6 +68,34 @@ def spec(
         pull_secrets=image.pull_secrets,
     )
     return run_once(template, deadline)
+
+
+def own_container(resource: Persistence, image: Image) -> Object:
+    container = pod.container(CONTAINER, image.name, resource.spec.sweeper.resources)
+    return container | ({"imagePullPolicy": image.pull_policy} if image.pull_policy else {})
+
+
+def connect_libpq(resource: Persistence, container: Object, pod_spec: Object, *, tls: bool) -> None:
+    """Adds what PostgreSQL's own programs need to reach the managed database."""
+    environment = {
+        "PGHOST": secret.host(resource),
+        "PGPORT": str(service.PORT),
+        "PGUSER": secret.ROLE,
+        "PGDATABASE": secret.DATABASE,
+        "PGCONNECT_TIMEOUT": "3",
+    }
+    if ca := secret.ca_ref(resource, tls=tls):
+        environment["PGSSLMODE"] = "verify-full"
+        environment["PGSSLROOTCERT"] = _mount_ca(ca, container, pod_spec)
+    password = pod.secret_variable("PGPASSWORD", secret.name(resource), "password")
+    container["env"] += [*pod.variables(environment), password]
+
+
+def _mount_ca(ca: CaRef, container: Object, pod_spec: Object) -> str:
+    """Returns the file's path."""
+    pod_spec.setdefault("volumes", []).append(pod.secret_volume("ca", ca.name, {ca.key: "ca.crt"}))
+    container.setdefault("volumeMounts", []).append(dict(_CA_MOUNT))
+    return _CA_FILE
 
 
 def run_once(template: Object, deadline: int) -> Object:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from importlib.resources import files
 
 from pydantic import BaseModel
 
@@ -14,12 +15,25 @@ def escape(text: str) -> str:
     return re.sub(r"\$(?=[$(])", "$$", text)
 
 
+def script(*names: str) -> list[str]:
+    """The command that runs these files of `scripts/` as one. A container's `args` follow it."""
+    folder = files(__package__).joinpath("scripts")
+    text = "\n".join(folder.joinpath(f"{name}.sh").read_text() for name in names)
+    return ["sh", "-c", escape(text), names[-1]]
+
+
 def variables(values: dict[str, str]) -> list[Object]:
     return [{"name": name, "value": escape(value)} for name, value in values.items()]
 
 
 def secret_variable(name: str, secret: str, key: str) -> Object:
     return {"name": name, "valueFrom": {"secretKeyRef": {"name": secret, "key": key}}}
+
+
+def secret_volume(name: str, secret: str, paths: dict[str, str]) -> Object:
+    """Only the keys in `paths`: a Secret with a certificate may hold its CA's private key too."""
+    items = [{"key": key, "path": path} for key, path in paths.items()]
+    return {"name": name, "secret": {"secretName": secret, "items": items}}
 
 
 def container(name: str, image: str, resources: Resources) -> Object:

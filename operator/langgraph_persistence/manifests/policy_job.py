@@ -14,7 +14,9 @@ def name(resource: Persistence, attempt: str) -> str:
     return child_name(resource.metadata.name, f"policy-{attempt}", LABEL_LIMIT)
 
 
-def build(resource: Persistence, image: job.Image, attempt: str, *, take_over: bool) -> Object:
+def build(
+    resource: Persistence, image: job.Image, attempt: str, *, take_over: bool, tls: bool = True
+) -> Object:
     return {
         "apiVersion": "batch/v1",
         "kind": "Job",
@@ -26,6 +28,7 @@ def build(resource: Persistence, image: job.Image, attempt: str, *, take_over: b
             args=["apply"],
             options={"LGPERSIST_TAKE_OVER": "true"} if take_over else {},
             deadline=DEADLINE_SECONDS,
+            tls=tls,
         ),
     }
 

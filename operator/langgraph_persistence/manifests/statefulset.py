@@ -1,9 +1,8 @@
 """The one PostgreSQL pod of a managed database."""
 
 from enum import StrEnum
-from importlib.resources import files
 
-from langgraph_persistence.manifests import claim, pod, secret, service, tuning
+from langgraph_persistence.manifests import claim, pod, secret, service, tls, tuning
 from langgraph_persistence.manifests.meta import (
     WORKLOAD_LIMIT,
     Object,
@@ -26,10 +25,12 @@ REQUESTED_IMAGE_ANNOTATION = f"{GROUP}/requested-image"
 """The spec's image, or else the volume's first default. Following a later default leaves it as it
 is, and so restarts nothing."""
 USER_IDS_ANNOTATION = f"{GROUP}/user-ids"
+TLS_ANNOTATION = f"{GROUP}/tls"
+"""On a pod that offers TLS. One that an earlier release started does not."""
 
-START_SCRIPT = files(__package__).joinpath("start.sh").read_text()
-_COMMAND = ["sh", "-c", pod.escape(START_SCRIPT), "start"]
-_NEEDS_NO_RESTART = {"storage", "network_policy", "image"}
+_COMMAND = pod.script("server", "start")
+_NEEDS_NO_RESTART = {"storage", "network_policy", "image", "tls"}
+_TLS_DIRECTORY = "/etc/postgresql-tls"
 
 
 class UserIds(StrEnum):
@@ -62,13 +63,12 @@ def build(
     """`password_version` changes with the password, which PostgreSQL takes at its start."""
     requested_image = requested_image or image
     chosen = managed.model_dump(exclude_defaults=True, exclude=_NEEDS_NO_RESTART)
+    if managed.tls.required:
+        chosen["tls"] = "required"
     selector = labels(resource, "database")
-    volumes = [
-        {"name": "data", "persistentVolumeClaim": {"claimName": claim.name(resource)}},
-        {"name": "tmp", "emptyDir": {}},
-        # Parallel queries and index builds need more than a container's 64 MiB.
-        {"name": "shm", "emptyDir": {"medium": "Memory"}},
-    ]
+    certificate = pod.secret_volume(
+        "tls", tls.name(resource), {key: key for key in tls.SERVER_KEYS}
+    )
     return {
         "apiVersion": "apps/v1",
         "kind": "StatefulSet",
@@ -91,12 +91,13 @@ def build(
                 {
                     "terminationGracePeriodSeconds": 120,
                     "containers": [_container(resource, managed, image)],
-                    "volumes": volumes,
+                    "volumes": [*volumes(resource), certificate],
                 },
                 user=user_ids.user,
                 labels=selector,
                 annotations={
-                    SETTINGS_ANNOTATION: digest(chosen, requested_image, password_version)
+                    SETTINGS_ANNOTATION: digest(chosen, requested_image, password_version),
+                    TLS_ANNOTATION: "true",
                 },
                 pull_secrets=managed.image_pull_secrets,
             ),
@@ -104,7 +105,18 @@ def build(
     }
 
 
-def _container(resource: Persistence, managed: Managed, image: str) -> Object:
+def volumes(resource: Persistence) -> list[Object]:
+    """Those of `server_container`."""
+    return [
+        {"name": "data", "persistentVolumeClaim": {"claimName": claim.name(resource)}},
+        {"name": "tmp", "emptyDir": {}},
+        # Parallel queries and index builds need more than a container's 64 MiB.
+        {"name": "shm", "emptyDir": {"medium": "Memory"}},
+    ]
+
+
+def server_container(managed: Managed, image: str, variables: dict[str, str]) -> Object:
+    """What a script that runs PostgreSQL on the volume needs."""
     # Each setting is one argument, so no value can end early and begin another.
     settings = sorted(tuning.parameters(managed).items())
     environment = {
@@ -113,17 +125,32 @@ def _container(resource: Persistence, managed: Managed, image: str) -> Object:
         "PGHOST": "/tmp/postgresql",
         "PGPORT": str(service.PORT),
         "PGUSER": "postgres",
-        "LISTEN_ADDRESSES": "*",
-        "REPORT_FILE": "/dev/termination-log",
     }
     return {
         **pod.container(CONTAINER, image, managed.resources),
-        "command": _COMMAND,
         "args": [pod.escape(f"--{key}={value}") for key, value in settings],
-        "env": [
-            *pod.variables(environment),
-            pod.secret_variable("APP_PASSWORD", secret.name(resource), "password"),
+        "env": pod.variables(environment | variables),
+        "volumeMounts": [
+            {"name": "data", "mountPath": "/data"},
+            {"name": "tmp", "mountPath": "/tmp"},
+            {"name": "shm", "mountPath": "/dev/shm"},
         ],
+    }
+
+
+def _container(resource: Persistence, managed: Managed, image: str) -> Object:
+    variables = {
+        "LISTEN_ADDRESSES": "*",
+        "REPORT_FILE": "/dev/termination-log",
+        "TLS_DIRECTORY": _TLS_DIRECTORY,
+        "TLS_REQUIRED": str(managed.tls.required).lower(),
+    }
+    container = server_container(managed, image, variables)
+    container["env"].append(pod.secret_variable("APP_PASSWORD", secret.name(resource), "password"))
+    container["volumeMounts"].append({"name": "tls", "mountPath": _TLS_DIRECTORY, "readOnly": True})
+    return {
+        **container,
+        "command": _COMMAND,
         "ports": [{"name": "postgresql", "containerPort": service.PORT}],
         # There is no liveness probe: it could only interrupt a crash recovery.
         "readinessProbe": {
@@ -133,9 +160,4 @@ def _container(resource: Persistence, managed: Managed, image: str) -> Object:
         },
         # SIGTERM would make PostgreSQL wait for its clients, and a pool never leaves.
         "lifecycle": {"preStop": {"exec": {"command": ["pg_ctl", "stop", "--mode=fast"]}}},
-        "volumeMounts": [
-            {"name": "data", "mountPath": "/data"},
-            {"name": "tmp", "mountPath": "/tmp"},
-            {"name": "shm", "mountPath": "/dev/shm"},
-        ],
     }

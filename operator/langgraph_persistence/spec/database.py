@@ -55,6 +55,14 @@ class NetworkPolicy(CamelBlock):
     """Namespaces that may connect, besides the resource's own."""
 
 
+class Tls(CamelBlock):
+    required: StrictBool = False
+    """Whether connections in plain text are refused. A change restarts the database."""
+    secret_name: ObjectName | None = None
+    """A `kubernetes.io/tls` Secret with the server's certificate and its `ca.crt`, as from
+    cert-manager. If omitted, the operator issues one from a CA of the resource's own."""
+
+
 class Managed(PodSettings):
     storage: Storage = Storage()
     """The data volume, which outlives the resource."""
@@ -76,6 +84,8 @@ class Managed(PodSettings):
     that name a command, file or library, or change how clients connect, are refused."""
     network_policy: NetworkPolicy = NetworkPolicy()
     """Who can connect."""
+    tls: Tls = Tls()
+    """Encryption of connections, which is always offered."""
 
     @field_validator("parameters", mode="before")
     @classmethod

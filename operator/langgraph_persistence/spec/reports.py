@@ -38,6 +38,7 @@ class Reason(StrEnum):
     CHILD_CONFLICT = "ChildConflict"
     API_UNAVAILABLE = "APIUnavailable"
     SECRET_MISSING = "SecretMissing"
+    INVALID_CERTIFICATE = "InvalidCertificate"
     VOLUME_CANNOT_SHRINK = "VolumeCannotShrink"
     VOLUME_RESIZE_FAILED = "VolumeResizeFailed"
     VOLUME_BEING_DELETED = "VolumeBeingDeleted"

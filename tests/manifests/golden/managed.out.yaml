@@ -14,6 +14,17 @@ data:
   username: YXBw
 ---
 apiVersion: v1
+kind: Secret
+metadata:
+  name: agent-postgres-certificates
+  namespace: shop
+  labels:
+    app.kubernetes.io/managed-by: langgraph-persistence-operator
+    langgraph-persistence.dev/instance: agent
+    app.kubernetes.io/component: database
+data: {}
+---
+apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
   name: agent-data
@@ -126,6 +137,7 @@ spec:
         app.kubernetes.io/component: database
       annotations:
         langgraph-persistence.dev/database-settings: a365ff8449
+        langgraph-persistence.dev/tls: 'true'
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
@@ -153,11 +165,6 @@ spec:
           capabilities:
             drop:
             - ALL
-        command:
-        - sh
-        - -c
-        - <start.sh>
-        - start
         args:
         - --autovacuum_analyze_scale_factor=0.05
         - --autovacuum_naptime=20s
@@ -187,11 +194,30 @@ spec:
           value: '*'
         - name: REPORT_FILE
           value: /dev/termination-log
+        - name: TLS_DIRECTORY
+          value: /etc/postgresql-tls
+        - name: TLS_REQUIRED
+          value: 'false'
         - name: APP_PASSWORD
           valueFrom:
             secretKeyRef:
               name: agent-app
               key: password
+        volumeMounts:
+        - name: data
+          mountPath: /data
+        - name: tmp
+          mountPath: /tmp
+        - name: shm
+          mountPath: /dev/shm
+        - name: tls
+          mountPath: /etc/postgresql-tls
+          readOnly: true
+        command:
+        - sh
+        - -c
+        - <start.sh>
+        - start
         ports:
         - name: postgresql
           containerPort: 5432
@@ -210,13 +236,6 @@ spec:
               - pg_ctl
               - stop
               - --mode=fast
-        volumeMounts:
-        - name: data
-          mountPath: /data
-        - name: tmp
-          mountPath: /tmp
-        - name: shm
-          mountPath: /dev/shm
       volumes:
       - name: data
         persistentVolumeClaim:
@@ -226,6 +245,14 @@ spec:
       - name: shm
         emptyDir:
           medium: Memory
+      - name: tls
+        secret:
+          secretName: agent-postgres-certificates
+          items:
+          - key: tls.crt
+            path: tls.crt
+          - key: tls.key
+            path: tls.key
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -301,6 +328,10 @@ spec:
           capabilities:
             drop:
             - ALL
+        volumeMounts:
+        - name: ca
+          mountPath: /etc/lgpersist
+          readOnly: true
         args:
         - apply
         env:
@@ -315,6 +346,15 @@ spec:
           value: '30'
         - name: LGPERSIST_REPORT_FILE
           value: /dev/termination-log
+        - name: LGPERSIST_CA_FILE
+          value: /etc/lgpersist/ca.crt
+      volumes:
+      - name: ca
+        secret:
+          secretName: agent-app
+          items:
+          - key: ca.crt
+            path: ca.crt
 ---
 apiVersion: batch/v1
 kind: CronJob
@@ -385,6 +425,10 @@ spec:
               capabilities:
                 drop:
                 - ALL
+            volumeMounts:
+            - name: ca
+              mountPath: /etc/lgpersist
+              readOnly: true
             args:
             - sweep
             - threads
@@ -402,3 +446,12 @@ spec:
               value: /dev/termination-log
             - name: LGPERSIST_TIME_BUDGET
               value: '600'
+            - name: LGPERSIST_CA_FILE
+              value: /etc/lgpersist/ca.crt
+          volumes:
+          - name: ca
+            secret:
+              secretName: agent-app
+              items:
+              - key: ca.crt
+                path: ca.crt

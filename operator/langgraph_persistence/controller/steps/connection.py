@@ -20,6 +20,8 @@ class Connection:
     """Whether a Job has a chance of connecting."""
     blocked: bool = False
     """Whether a managed database's Secret, claim or Service may lead to someone else's data."""
+    tls: bool = True
+    """False while a managed database runs in a pod from before it had TLS."""
 
 
 def secret_digest(uid: str, value: str) -> str:

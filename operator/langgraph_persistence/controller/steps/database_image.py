@@ -104,7 +104,10 @@ class ImageChooser:
         if old_major and new_major and old_major != new_major:
             return self._refuse(new, _mismatch(new, new_major, old_major))
         user = self.database.user_ids().user
-        job = await self.children.ensure(image_check.build(self.resource, self.managed, new, user))
+        check = image_check.build(
+            self.resource, self.managed, new, user, tls=self.database.offers_tls
+        )
+        job = await self.children.ensure(check)
         self._check_job = job
         ended = await jobs.outcome(job, self.children, self.findings)
         if ended is None:

@@ -48,6 +48,14 @@ class DatabasePod:
         return bool(self.pod and not self.pod.deleting and pods.condition(self.pod, "Ready"))
 
     @property
+    def offers_tls(self) -> bool:
+        if self.pod and not self.pod.deleting:
+            return self.pod.annotation(statefulset.TLS_ANNOTATION) is not None
+        return not self.workload or bool(
+            self.workload.template_annotation(statefulset.TLS_ANNOTATION)
+        )
+
+    @property
     def template_image(self) -> str | None:
         template = self.workload.body["spec"]["template"]["spec"] if self.workload else {}
         return _postgres_container(template).get("image")

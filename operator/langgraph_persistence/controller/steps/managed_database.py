@@ -1,16 +1,13 @@
-"""Runs a managed database: its Secret, volume, network and StatefulSet."""
-
-import secrets
-from base64 import b64decode
+"""Runs a managed database: its Secrets, volume, network and StatefulSet."""
 
 from langgraph_persistence.controller.kube import kinds
 from langgraph_persistence.controller.kube.children import Children
 from langgraph_persistence.controller.status.findings import Findings
-from langgraph_persistence.controller.steps import database_image, volume
-from langgraph_persistence.controller.steps.connection import Connection, secret_digest
+from langgraph_persistence.controller.steps import database_image, database_secrets, volume
+from langgraph_persistence.controller.steps.connection import Connection
 from langgraph_persistence.controller.steps.database_image import ImageChooser
 from langgraph_persistence.controller.steps.database_pod import DatabasePod
-from langgraph_persistence.manifests import claim, network_policy, secret, service, statefulset
+from langgraph_persistence.manifests import claim, network_policy, service, statefulset
 from langgraph_persistence.manifests.meta import digest
 from langgraph_persistence.spec.database import Managed
 from langgraph_persistence.spec.resource import Persistence
@@ -26,7 +23,7 @@ async def converge(
     findings: Findings,
 ) -> Connection:
     """Raises if the Secret, claim or Service can't be had: a foreign one leads to other data."""
-    password_version = await _ensure_secret(resource, children)
+    password_version = await database_secrets.converge(resource, managed.tls, children, findings)
     defaults = database_image.defaults(
         children.get(kinds.CLAIM, claim.name(resource)), default_image
     )
@@ -59,11 +56,4 @@ async def converge(
     findings.blockers += filter(None, [blocker])
     database.describe(status, findings)
     # A new claim is a new, empty database.
-    return Connection(digest(data.uid), available=blocker is None)
-
-
-async def _ensure_secret(resource: Persistence, children: Children) -> str:
-    live = children.get(kinds.SECRET, secret.name(resource))
-    kept = b64decode(live.body.get("data", {}).get("password", "")) if live else b""
-    desired = secret.build(resource, kept or secrets.token_hex(24).encode())
-    return secret_digest((await children.ensure(desired)).uid, desired["data"]["password"])
+    return Connection(digest(data.uid), available=blocker is None, tls=database.offers_tls)

@@ -71,7 +71,9 @@ async def converge(
             # Once only: two resources that kept the annotation would take turns for ever.
             taking_over = take_over not in (None, state.last_handled_take_over)
             job = await children.ensure(
-                policy_job.build(resource, image, attempt, take_over=taking_over)
+                policy_job.build(
+                    resource, image, attempt, take_over=taking_over, tls=connection.tls
+                )
             )
     with findings.step():
         await _remove_others(resource, job, children)

@@ -17,9 +17,15 @@ from langgraph_persistence.spec.status import Status, SweeperStatus, SweepMode
 
 
 async def converge(
-    resource: Persistence, image: Image, children: Children, findings: Findings, *, in_force: bool
+    resource: Persistence,
+    image: Image,
+    children: Children,
+    findings: Findings,
+    *,
+    in_force: bool,
+    tls: bool,
 ) -> None:
-    for desired in cronjob.build_all(resource, image):
+    for desired in cronjob.build_all(resource, image, tls=tls):
         live = children.get(kinds.CRON_JOB, desired["metadata"]["name"])
         if live and not in_force and _would_catch_up(live, desired["spec"]["schedule"]):
             desired["spec"]["suspend"] = True
@@ -80,13 +86,15 @@ async def explain_waiting_jobs(children: Children, status: Status, findings: Fin
 
 
 async def start_requested_sweeps(
-    resource: Persistence, image: Image, children: Children, status: Status
+    resource: Persistence, image: Image, children: Children, status: Status, *, tls: bool
 ) -> None:
     request = resource.metadata.annotations.get(SWEEP_NOW_ANNOTATION)
     if not request or request == status.last_handled_sweep_now or resource.spec.suspend:
         return
     for target in filter(resource.spec.sweep_interval, cronjob.TARGETS):
-        started = await children.ensure(cronjob.sweep_now(resource, image, target, request))
+        started = await children.ensure(
+            cronjob.sweep_now(resource, image, target, request, tls=tls)
+        )
         # A CronJob's history limit covers only its own Jobs.
         for job in children.all(kinds.JOB, cronjob.component(target)):
             earlier = cronjob.is_sweep_now(job.name, target) and job.uid != started.uid
