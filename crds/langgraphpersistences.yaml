@@ -760,6 +760,135 @@ spec:
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                             maxLength: 253
                             nullable: true
+                      backup:
+                        description: Scheduled dumps of the whole database. If omitted, there are none.
+                        type: object
+                        required:
+                        - destination
+                        nullable: true
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          destination:
+                            description: Where backups go. Give each database a prefix or a claim of its
+                              own.
+                            type: object
+                            x-kubernetes-validations:
+                            - message: set either url or claimName
+                              rule: has(self.url) != has(self.claimName)
+                            - message: secretRef is for a url, not for a claim
+                              rule: has(self.url) || !has(self.secretRef)
+                            x-kubernetes-preserve-unknown-fields: true
+                            properties:
+                              url:
+                                description: A bucket and a prefix in an object store, starting with `s3://`,
+                                  `gs://` or `az://`.
+                                type: string
+                                pattern: ^(s3|gs|az)://[a-zA-Z0-9][-._a-zA-Z0-9]*(/[-._=a-zA-Z0-9]+)*/?$
+                                maxLength: 512
+                                nullable: true
+                              claimName:
+                                description: In place of `url`, a PersistentVolumeClaim in the resource's
+                                  namespace.
+                                type: string
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                maxLength: 253
+                                nullable: true
+                              secretRef:
+                                description: The object store's settings and keys, as variables such as
+                                  `AWS_ACCESS_KEY_ID`.
+                                type: object
+                                required:
+                                - name
+                                nullable: true
+                                x-kubernetes-preserve-unknown-fields: true
+                                properties:
+                                  name:
+                                    description: A Secret in the resource's namespace.
+                                    type: string
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    maxLength: 253
+                              serviceAccountName:
+                                description: The Job's ServiceAccount, for a cloud identity in place of
+                                  keys.
+                                type: string
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                maxLength: 253
+                                nullable: true
+                          intervalMinutes:
+                            description: 'The longest time between two backups. Default: `1440`.'
+                            maximum: 44640
+                            minimum: 0
+                            exclusiveMinimum: true
+                            nullable: true
+                            pattern: a whole number of minutes, with no unit and no quotes (30 days =
+                              43200)
+                            x-kubernetes-preserve-unknown-fields: true
+                            not:
+                              minimum: 1
+                              maximum: 0
+                              minLength: 1
+                              maxLength: 0
+                            multipleOf: 1
+                          keep:
+                            description: 'How many complete backups of this volume stay after a new one.
+                              Default: `7`.'
+                            type: integer
+                            maximum: 1000
+                            minimum: 0
+                            exclusiveMinimum: true
+                            nullable: true
+                            pattern: a whole number, with no quotes
+                      restoreFrom:
+                        description: Backups from which a new volume is filled. It does nothing to a volume
+                          that has data.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set either url or claimName
+                          rule: has(self.url) != has(self.claimName)
+                        - message: secretRef is for a url, not for a claim
+                          rule: has(self.url) || !has(self.secretRef)
+                        nullable: true
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          url:
+                            description: A bucket and a prefix in an object store, starting with `s3://`,
+                              `gs://` or `az://`.
+                            type: string
+                            pattern: ^(s3|gs|az)://[a-zA-Z0-9][-._a-zA-Z0-9]*(/[-._=a-zA-Z0-9]+)*/?$
+                            maxLength: 512
+                            nullable: true
+                          claimName:
+                            description: In place of `url`, a PersistentVolumeClaim in the resource's
+                              namespace.
+                            type: string
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            maxLength: 253
+                            nullable: true
+                          secretRef:
+                            description: The object store's settings and keys, as variables such as `AWS_ACCESS_KEY_ID`.
+                            type: object
+                            required:
+                            - name
+                            nullable: true
+                            x-kubernetes-preserve-unknown-fields: true
+                            properties:
+                              name:
+                                description: A Secret in the resource's namespace.
+                                type: string
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                maxLength: 253
+                          serviceAccountName:
+                            description: The Job's ServiceAccount, for a cloud identity in place of keys.
+                            type: string
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            maxLength: 253
+                            nullable: true
+                          backup:
+                            description: A backup's name. If omitted, the newest.
+                            type: string
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            maxLength: 253
+                            nullable: true
                   external:
                     description: A PostgreSQL that something else runs.
                     type: object
@@ -1224,7 +1353,8 @@ spec:
                       description: The cause and the remedy.
                       type: string
                     type:
-                      description: '`Ready`, `Reconciling`, `Stalled`, `ThreadsExpiring` or `StoreExpiring`.'
+                      description: '`Ready`, `Reconciling`, `Stalled`, `ThreadsExpiring`, `StoreExpiring`
+                        or `BackedUp`.'
                       type: string
                     status:
                       description: Whether the condition holds.
@@ -1280,6 +1410,135 @@ spec:
                         format: date-time
                   capacity:
                     description: The actual size of a managed database's volume.
+                    type: string
+                  restore:
+                    description: A restore that has yet to succeed.
+                    type: object
+                    required:
+                    - intent
+                    properties:
+                      intent:
+                        description: A digest of the inputs. When it changes, the restore starts again.
+                        type: string
+                      failures:
+                        description: Failed attempts in a row.
+                        type: integer
+                      failure:
+                        description: Why the last attempt failed.
+                        type: object
+                        required:
+                        - reason
+                        - message
+                        properties:
+                          reason:
+                            description: One word for tools.
+                            type: string
+                          message:
+                            description: The cause and the remedy.
+                            type: string
+                      retryAt:
+                        description: When the next attempt starts.
+                        type: string
+                        format: date-time
+                  restoredFrom:
+                    description: The backup that the volume was filled from.
+                    type: string
+                  restoreSkipped:
+                    description: True when `restoreFrom` did nothing, because the volume already held
+                      a database.
+                    type: boolean
+              backup:
+                description: A managed database's backups.
+                type: object
+                required:
+                - place
+                properties:
+                  latest:
+                    description: The name of the newest complete backup of this volume.
+                    type: string
+                  lastSuccessTime:
+                    description: When it was complete.
+                    type: string
+                    format: date-time
+                  sizeBytes:
+                    description: Its size.
+                    type: integer
+                  kept:
+                    description: How many complete backups of this volume there were after it.
+                    type: integer
+                  warnings:
+                    description: What needs attention, although it is complete.
+                    type: array
+                    items:
+                      type: object
+                      required:
+                      - reason
+                      - message
+                      properties:
+                        reason:
+                          description: One word for tools.
+                          type: string
+                        message:
+                          description: The cause and the remedy.
+                          type: string
+                  lastRun:
+                    description: The latest attempt.
+                    type: object
+                    required:
+                    - job
+                    - finishedAt
+                    properties:
+                      job:
+                        description: The Job that made it.
+                        type: string
+                      finishedAt:
+                        description: When that ended.
+                        type: string
+                        format: date-time
+                      failure:
+                        description: Why it failed, if it did.
+                        type: object
+                        required:
+                        - reason
+                        - message
+                        properties:
+                          reason:
+                            description: One word for tools.
+                            type: string
+                          message:
+                            description: The cause and the remedy.
+                            type: string
+                  failures:
+                    description: Failed attempts since the last success.
+                    type: integer
+                  retryAt:
+                    description: When a backup is tried again, unless the schedule comes first.
+                    type: string
+                    format: date-time
+                  schedule:
+                    description: The cron schedule, in UTC.
+                    type: string
+                  scheduledSince:
+                    description: When the schedule last changed.
+                    type: string
+                    format: date-time
+                  overdueAfterSeconds:
+                    description: How long without a complete backup counts as overdue.
+                    type: integer
+                  place:
+                    description: A digest of the volume and the destination. When it changes, this status
+                      starts anew.
+                    type: string
+                  settings:
+                    description: A digest of the settings. Jobs with others are stopped.
+                    type: string
+                  recordedJobs:
+                    description: UIDs of the Jobs whose results are here.
+                    type: array
+                    items:
+                      type: string
+                  lastHandledBackupNow:
+                    description: The value of the backup-now annotation that has been acted on.
                     type: string
               policy:
                 description: The policy in the database.
@@ -1351,6 +1610,9 @@ spec:
                     format: date-time
                   lastHandledTakeOver:
                     description: The value of the take-over annotation that has been used.
+                    type: string
+                  restoreTakenOver:
+                    description: The connection whose restored policy this resource has replaced.
                     type: string
               threads:
                 description: The thread sweeper.

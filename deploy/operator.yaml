@@ -309,6 +309,86 @@ spec:
                       by the operator. This is the default.
                     nullable: true
                     properties:
+                      backup:
+                        description: Scheduled dumps of the whole database. If omitted,
+                          there are none.
+                        nullable: true
+                        properties:
+                          destination:
+                            description: Where backups go. Give each database a prefix
+                              or a claim of its own.
+                            properties:
+                              claimName:
+                                description: In place of `url`, a PersistentVolumeClaim
+                                  in the resource's namespace.
+                                maxLength: 253
+                                nullable: true
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                type: string
+                              secretRef:
+                                description: The object store's settings and keys, as
+                                  variables such as `AWS_ACCESS_KEY_ID`.
+                                nullable: true
+                                properties:
+                                  name:
+                                    description: A Secret in the resource's namespace.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              serviceAccountName:
+                                description: The Job's ServiceAccount, for a cloud identity
+                                  in place of keys.
+                                maxLength: 253
+                                nullable: true
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                type: string
+                              url:
+                                description: A bucket and a prefix in an object store,
+                                  starting with `s3://`, `gs://` or `az://`.
+                                maxLength: 512
+                                nullable: true
+                                pattern: ^(s3|gs|az)://[a-zA-Z0-9][-._a-zA-Z0-9]*(/[-._=a-zA-Z0-9]+)*/?$
+                                type: string
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                            x-kubernetes-validations:
+                            - message: set either url or claimName
+                              rule: has(self.url) != has(self.claimName)
+                            - message: secretRef is for a url, not for a claim
+                              rule: has(self.url) || !has(self.secretRef)
+                          intervalMinutes:
+                            description: 'The longest time between two backups. Default:
+                              `1440`.'
+                            exclusiveMinimum: true
+                            maximum: 44640
+                            minimum: 0
+                            multipleOf: 1
+                            not:
+                              maxLength: 0
+                              maximum: 0
+                              minLength: 1
+                              minimum: 1
+                            nullable: true
+                            pattern: a whole number of minutes, with no unit and no
+                              quotes (30 days = 43200)
+                            x-kubernetes-preserve-unknown-fields: true
+                          keep:
+                            description: 'How many complete backups of this volume stay
+                              after a new one. Default: `7`.'
+                            exclusiveMinimum: true
+                            maximum: 1000
+                            minimum: 0
+                            nullable: true
+                            pattern: a whole number, with no quotes
+                            type: integer
+                        required:
+                        - destination
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                       image:
                         description: An image with PostgreSQL 15 or later and pgvector.
                           Its major version can't change. If omitted, the operator's
@@ -447,6 +527,59 @@ spec:
                             x-kubernetes-preserve-unknown-fields: true
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
+                      restoreFrom:
+                        description: Backups from which a new volume is filled. It does
+                          nothing to a volume that has data.
+                        nullable: true
+                        properties:
+                          backup:
+                            description: A backup's name. If omitted, the newest.
+                            maxLength: 253
+                            nullable: true
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          claimName:
+                            description: In place of `url`, a PersistentVolumeClaim
+                              in the resource's namespace.
+                            maxLength: 253
+                            nullable: true
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                          secretRef:
+                            description: The object store's settings and keys, as variables
+                              such as `AWS_ACCESS_KEY_ID`.
+                            nullable: true
+                            properties:
+                              name:
+                                description: A Secret in the resource's namespace.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                type: string
+                            required:
+                            - name
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          serviceAccountName:
+                            description: The Job's ServiceAccount, for a cloud identity
+                              in place of keys.
+                            maxLength: 253
+                            nullable: true
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                          url:
+                            description: A bucket and a prefix in an object store, starting
+                              with `s3://`, `gs://` or `az://`.
+                            maxLength: 512
+                            nullable: true
+                            pattern: ^(s3|gs|az)://[a-zA-Z0-9][-._a-zA-Z0-9]*(/[-._=a-zA-Z0-9]+)*/?$
+                            type: string
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        x-kubernetes-validations:
+                        - message: set either url or claimName
+                          rule: has(self.url) != has(self.claimName)
+                        - message: secretRef is for a url, not for a claim
+                          rule: has(self.url) || !has(self.secretRef)
                       scheduling:
                         description: Where the pods run.
                         nullable: true
@@ -1255,6 +1388,102 @@ spec:
               backlog:
                 description: The backlog of both sweepers.
                 type: integer
+              backup:
+                description: A managed database's backups.
+                properties:
+                  failures:
+                    description: Failed attempts since the last success.
+                    type: integer
+                  kept:
+                    description: How many complete backups of this volume there were
+                      after it.
+                    type: integer
+                  lastHandledBackupNow:
+                    description: The value of the backup-now annotation that has been
+                      acted on.
+                    type: string
+                  lastRun:
+                    description: The latest attempt.
+                    properties:
+                      failure:
+                        description: Why it failed, if it did.
+                        properties:
+                          message:
+                            description: The cause and the remedy.
+                            type: string
+                          reason:
+                            description: One word for tools.
+                            type: string
+                        required:
+                        - reason
+                        - message
+                        type: object
+                      finishedAt:
+                        description: When that ended.
+                        format: date-time
+                        type: string
+                      job:
+                        description: The Job that made it.
+                        type: string
+                    required:
+                    - job
+                    - finishedAt
+                    type: object
+                  lastSuccessTime:
+                    description: When it was complete.
+                    format: date-time
+                    type: string
+                  latest:
+                    description: The name of the newest complete backup of this volume.
+                    type: string
+                  overdueAfterSeconds:
+                    description: How long without a complete backup counts as overdue.
+                    type: integer
+                  place:
+                    description: A digest of the volume and the destination. When it
+                      changes, this status starts anew.
+                    type: string
+                  recordedJobs:
+                    description: UIDs of the Jobs whose results are here.
+                    items:
+                      type: string
+                    type: array
+                  retryAt:
+                    description: When a backup is tried again, unless the schedule comes
+                      first.
+                    format: date-time
+                    type: string
+                  schedule:
+                    description: The cron schedule, in UTC.
+                    type: string
+                  scheduledSince:
+                    description: When the schedule last changed.
+                    format: date-time
+                    type: string
+                  settings:
+                    description: A digest of the settings. Jobs with others are stopped.
+                    type: string
+                  sizeBytes:
+                    description: Its size.
+                    type: integer
+                  warnings:
+                    description: What needs attention, although it is complete.
+                    items:
+                      properties:
+                        message:
+                          description: The cause and the remedy.
+                          type: string
+                        reason:
+                          description: One word for tools.
+                          type: string
+                      required:
+                      - reason
+                      - message
+                      type: object
+                    type: array
+                required:
+                - place
+                type: object
               conditions:
                 description: The state of the resource, following the conventions of
                   kstatus and Flux.
@@ -1278,8 +1507,8 @@ spec:
                       pattern: ^(True|False|Unknown)$
                       type: string
                     type:
-                      description: '`Ready`, `Reconciling`, `Stalled`, `ThreadsExpiring`
-                        or `StoreExpiring`.'
+                      description: '`Ready`, `Reconciling`, `Stalled`, `ThreadsExpiring`,
+                        `StoreExpiring` or `BackedUp`.'
                       type: string
                   required:
                   - reason
@@ -1330,6 +1559,43 @@ spec:
                     description: True when the operator has changes for that pod, which
                       wait for its next restart.
                     type: boolean
+                  restore:
+                    description: A restore that has yet to succeed.
+                    properties:
+                      failure:
+                        description: Why the last attempt failed.
+                        properties:
+                          message:
+                            description: The cause and the remedy.
+                            type: string
+                          reason:
+                            description: One word for tools.
+                            type: string
+                        required:
+                        - reason
+                        - message
+                        type: object
+                      failures:
+                        description: Failed attempts in a row.
+                        type: integer
+                      intent:
+                        description: A digest of the inputs. When it changes, the restore
+                          starts again.
+                        type: string
+                      retryAt:
+                        description: When the next attempt starts.
+                        format: date-time
+                        type: string
+                    required:
+                    - intent
+                    type: object
+                  restoreSkipped:
+                    description: True when `restoreFrom` did nothing, because the volume
+                      already held a database.
+                    type: boolean
+                  restoredFrom:
+                    description: The backup that the volume was filled from.
+                    type: string
                   secretName:
                     description: The Secret with the connection settings.
                     type: string
@@ -1419,6 +1685,10 @@ spec:
                   pending:
                     description: Whether an installation has yet to succeed.
                     type: boolean
+                  restoreTakenOver:
+                    description: The connection whose restored policy this resource
+                      has replaced.
+                    type: string
                   retryAt:
                     description: When the next attempt starts.
                     format: date-time

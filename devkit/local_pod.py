@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from devkit.cluster import Object
 from devkit.processes import Daemon
@@ -37,7 +38,9 @@ class LocalPod:
         directory: Path,
         overrides: Mapping[str, str],
         files: Mapping[str, Path],
+        **process_options: Any,
     ) -> None:
+        """`files` stand for paths in the container, and so also for the volumes there."""
         container = pod["spec"]["containers"][0]
         self._lookup = lookup
         self._namespace = pod["metadata"]["namespace"]
@@ -47,8 +50,11 @@ class LocalPod:
         directory.mkdir(exist_ok=True)
         volumes = {volume["name"]: volume for volume in pod["spec"].get("volumes", [])}
         for mount in container.get("volumeMounts", []):
-            self._paths[mount["mountPath"]] = self._fill(directory, volumes[mount["name"]])
+            if (path := mount["mountPath"]) not in files:
+                self._paths[path] = self._fill(directory, volumes[mount["name"]])
         env = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.defpath}"}
+        for source in container.get("envFrom", []):
+            env |= self._data("secrets", source["secretRef"]["name"]) or {}
         for variable in container.get("env", []):
             env |= self._resolve(variable)
         command = [*container.get("command", ENTRYPOINT), *container.get("args", [])]
@@ -59,6 +65,7 @@ class LocalPod:
             directory / "log",
             env={**env, **overrides},
             cwd=directory,
+            **process_options,
         )
 
     def _expand(self, text: str) -> str:

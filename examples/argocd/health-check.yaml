@@ -18,6 +18,7 @@ data:
       -- A sync waits while a resource is Progressing, and so do all later commits. So a fault
       -- counts as Degraded after ten minutes, as for a Deployment.
       local working = ready.reason == "Progressing" or ready.reason == "DatabaseStarting"
+        or ready.reason == "Restoring"
       -- Argo CD's os.date gives UTC only for the current time, so the arithmetic starts from that.
       local limit = os.date("%Y-%m-%dT%H:%M:%SZ", os.time(os.date("!*t")) - 600)
       if not working and (ready.lastTransitionTime or limit) < limit then

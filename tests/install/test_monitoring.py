@@ -50,6 +50,7 @@ def promtool(tmp_path, require_program):
         (UP | READY | false_condition("ThreadsExpiring", "SweepOverdue"), "NotExpiring"),
         (UP | READY | false_condition("StoreExpiring", "ItemsWithoutExpiry"), "NotExpiring"),
         (UP | READY | false_condition("ThreadsExpiring", "AlsoDeleteBlocked"), "NotExpiring"),
+        (UP | READY | false_condition("BackedUp", "BackupFailed"), "NotBackedUp"),
         (UP | {f'lgpersist_reconcile_errors_total{{job="{JOB}"}}': "0+1x60"}, "ReconcileErrors"),
         ({f'up{{job="{JOB}"}}': "0x60"}, "OperatorDown"),
     ],

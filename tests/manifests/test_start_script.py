@@ -154,6 +154,6 @@ def test_tls_is_offered_and_a_renewed_certificate_is_served_with_no_restart(pod)
 def test_required_tls_refuses_plain_text_and_a_users_compression_wins(pod):
     pod.start(tls={"required": True}, parameters={"default_toast_compression": "pglz"})
     assert pod.ask(ENCRYPTED) is True
-    with pytest.raises(psycopg.OperationalError, match="rejects connection.*no encryption"):
+    with pytest.raises(psycopg.OperationalError, match=r"rejects connection.*no encryption"):
         pod.connect(sslmode="disable")
     assert pod.ask("SHOW default_toast_compression") == "pglz"

@@ -73,6 +73,14 @@ def model_accepts(resource):
         ("database.managed.parameters", {"Hba-File": "/tmp/x"}),
         ("database.managed.parameters", {"work_mem=1 --fsync": "off"}),
         ("database.managed.parameters", {"work_mem": "1MB\nfsync = off"}),
+        ("database.managed.backup.destination", {}),
+        ("database.managed.backup.destination", {"url": "s3://a", "claimName": "a"}),
+        ("database.managed.restoreFrom", {"claimName": "a", "secretRef": {"name": "a"}}),
+        ("database.managed.restoreFrom.url", "file:///data"),
+        ("database.managed.restoreFrom.url", "s3://key:secret@bucket"),
+        ("database.managed.restoreFrom.backup", "../other"),
+        ("database.managed.backup.keep", 0),
+        ("database.managed.backup.intervalMinutes", "1d"),
         ("database.external.secretRef.name", "other-namespace/db"),
     ],
 )
@@ -147,6 +155,8 @@ def least(schema):
         return {"host": "a"}  # No single key is required, but a host is.
     if "idPrefix" in schema.get("properties", {}):
         return {"idPrefix": "a"}
+    if "claimName" in schema.get("properties", {}):
+        return {"url": "s3://a"}
     if "properties" in schema:
         return {key: least(schema["properties"][key]) for key in schema.get("required", [])}
     if schema.get("pattern", "").startswith("^(In|"):

@@ -27,6 +27,16 @@ groups:
         annotations:
           summary: Data of {{ $labels.namespace }}/{{ $labels.name }} outlives its TTL ({{ $labels.type }} is false).
           description: kubectl describe lgpersist -n {{ $labels.namespace }} {{ $labels.name }} gives the cause and the remedy.
+      - alert: LangGraphPersistenceNotBackedUp
+        expr: >-
+          max by (namespace, name) (
+            lgpersist_condition{job="langgraph-persistence-operator", type="BackedUp", status="False"}
+          )
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Backups of {{ $labels.namespace }}/{{ $labels.name }} fail or are overdue.
+          description: kubectl describe lgpersist -n {{ $labels.namespace }} {{ $labels.name }} gives the cause and the remedy.
       - alert: LangGraphPersistenceReconcileErrors
         expr: sum by (job) (increase(lgpersist_reconcile_errors_total{job="langgraph-persistence-operator"}[10m])) > 0
         for: 30m

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from langgraph_persistence.cli import signals
-from langgraph_persistence.cli.commands import cluster, database, erase, thread
+from langgraph_persistence.cli.commands import backup, cluster, database, erase, thread
 
 # Plain help: Rich's would double the time that it takes.
 app = typer.Typer(rich_markup_mode=None, context_settings={"help_option_names": ["--help", "-h"]})
@@ -26,6 +26,7 @@ app.command()(database.sql)
 app.command()(cluster.manifest)
 app.command()(cluster.render)
 app.command()(cluster.operator)
+app.add_typer(backup.app, name="backup")
 app.add_typer(thread_app, name="thread")
 thread_app.command()(thread.show)
 thread_app.command()(thread.ttl)

@@ -3,6 +3,7 @@
 import logging
 import random
 from dataclasses import dataclass, field
+from functools import partial
 
 import aiohttp
 from pydantic import ValidationError
@@ -19,6 +20,7 @@ from langgraph_persistence.controller.status import conditions, publish
 from langgraph_persistence.controller.status.findings import Findings
 from langgraph_persistence.controller.status.metrics import Metrics
 from langgraph_persistence.controller.steps import (
+    backups,
     connection,
     finished_jobs,
     managed_database,
@@ -81,6 +83,8 @@ class Reconciler:
         for target in TARGETS:
             with findings.step():
                 await sweep_results.record(cached.uid, target, children, status, findings)
+        with findings.step():
+            await backups.record(children, status.backup, findings)
         suspended: set[Target] = set()
         if (body.get("spec") or {}).get("suspend") is True:
             suspended = await suspend.stop_sweeps(cached.uid, children, status, findings)
@@ -123,6 +127,8 @@ class Reconciler:
             await schedule_sweeps(in_force=in_force)
         await sweepers.stop_outdated_cronjobs(resource, children, findings)
         with findings.step():
+            await backups.converge(resource, database, children, status, findings)
+        with findings.step():
             await store_settings.converge(resource, children, status, findings)
         if database.available and in_force:
             with findings.step():
@@ -140,7 +146,7 @@ class Reconciler:
         if isinstance(chosen, External):
             return await connection.external(chosen, children, findings)
         return await managed_database.converge(
-            resource, chosen, self.postgres_image, children, status.database, findings
+            resource, chosen, self.image, self.postgres_image, children, status.database, findings
         )
 
     async def _publish(
@@ -166,8 +172,9 @@ class Reconciler:
             return SHORT_RESYNC_SECONDS
         # Spread out, or all the resources seen at a start would come back together.
         wait = RESYNC_SECONDS * random.uniform(0.8, 1)
-        if (retry_at := status.policy.retry_at) and retry_at > findings.now:
-            return min(wait, (retry_at - findings.now).total_seconds())
+        for state in status.policy, status.database and status.database.restore:
+            if state and state.retry_at and state.retry_at > findings.now:
+                wait = min(wait, (state.retry_at - findings.now).total_seconds())
         return wait
 
 

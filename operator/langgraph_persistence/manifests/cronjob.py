@@ -7,7 +7,6 @@ from langgraph_persistence.manifests.meta import (
     Object,
     child_name,
     digest,
-    labels,
     metadata,
 )
 from langgraph_persistence.spec.reports import Target
@@ -63,23 +62,14 @@ def is_sweep_now(job_name: str, target: Target) -> bool:
 def _build(
     resource: Persistence, image: job.Image, target: Target, interval: int, tls: bool
 ) -> Object:
-    return {
-        "apiVersion": "batch/v1",
-        "kind": "CronJob",
-        "metadata": metadata(resource, name(resource.metadata.name, target), component(target)),
-        "spec": {
-            "schedule": cron(resource, target, interval),
-            "timeZone": "Etc/UTC",
-            "suspend": resource.spec.suspend,
-            "concurrencyPolicy": "Forbid",
-            "successfulJobsHistoryLimit": 3,
-            "failedJobsHistoryLimit": 2,
-            "jobTemplate": {
-                "metadata": {"labels": labels(resource, component(target))},
-                "spec": _job_spec(resource, image, target, tls),
-            },
-        },
-    }
+    return job.scheduled(
+        resource,
+        name(resource.metadata.name, target),
+        component(target),
+        cron(resource, target, interval),
+        _job_spec(resource, image, target, tls),
+        suspend=resource.spec.suspend,
+    )
 
 
 def _job_spec(resource: Persistence, image: job.Image, target: Target, tls: bool) -> Object:

@@ -1,9 +1,9 @@
-"""What the policy Job and the sweeps share: one `lgpersist` command against the database."""
+"""What our Jobs share: the image, the way to the database, and how they are run and scheduled."""
 
 from dataclasses import dataclass
 
 from langgraph_persistence.manifests import pod, secret, service
-from langgraph_persistence.manifests.meta import Object, labels
+from langgraph_persistence.manifests.meta import Object, labels, metadata
 from langgraph_persistence.spec.external import CaRef
 from langgraph_persistence.spec.names import GROUP
 from langgraph_persistence.spec.resource import Persistence
@@ -107,6 +107,25 @@ def run_once(template: Object, deadline: int) -> Object:
         "backoffLimit": 0,
         "podFailurePolicy": {"rules": [{"action": "Ignore", "onPodConditions": [evicted]}]},
         "template": template,
+    }
+
+
+def scheduled(
+    resource: Persistence, name: str, component: str, cron: str, job_spec: Object, *, suspend: bool
+) -> Object:
+    return {
+        "apiVersion": "batch/v1",
+        "kind": "CronJob",
+        "metadata": metadata(resource, name, component),
+        "spec": {
+            "schedule": cron,
+            "timeZone": "Etc/UTC",
+            "suspend": suspend,
+            "concurrencyPolicy": "Forbid",
+            "successfulJobsHistoryLimit": 3,
+            "failedJobsHistoryLimit": 2,
+            "jobTemplate": {"metadata": {"labels": labels(resource, component)}, "spec": job_spec},
+        },
     }
 
 

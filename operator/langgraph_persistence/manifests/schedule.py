@@ -15,6 +15,21 @@ def period(interval_minutes: int) -> int:
     return max(minutes for minutes in _PERIODS if minutes <= interval_minutes)
 
 
+def long_period(interval_minutes: int) -> int:
+    """As `period`, but also whole days up to a week, and a month."""
+    days = interval_minutes // DAY
+    return (31 if days >= 31 else min(days, 7)) * DAY or period(interval_minutes)
+
+
+def long_cron(interval_minutes: int, seed: str) -> str:
+    """For work whose runs are counted, where daily in place of weekly would not do."""
+    minute, hour, *_ = cron(interval_minutes, seed).split()
+    days = long_period(interval_minutes) // DAY
+    if days == 31:
+        return f"{minute} {hour} 1 * *"
+    return f"{minute} {hour} * * {f'*/{days}' if days > 1 else '*'}"
+
+
 def cron(interval_minutes: int, seed: str) -> str:
     """The seed picks the offset, so that a fleet does not fire at once."""
     step = period(interval_minutes)

@@ -29,7 +29,7 @@ TLS_ANNOTATION = f"{GROUP}/tls"
 """On a pod that offers TLS. One that an earlier release started does not."""
 
 _COMMAND = pod.script("server", "start")
-_NEEDS_NO_RESTART = {"storage", "network_policy", "image", "tls"}
+_NEEDS_NO_RESTART = {"storage", "network_policy", "image", "tls", "backup", "restore_from"}
 _TLS_DIRECTORY = "/etc/postgresql-tls"
 
 
@@ -59,6 +59,7 @@ def build(
     *,
     requested_image: str | None = None,
     user_ids: UserIds = UserIds.DEFAULT,
+    stopped: bool = False,
 ) -> Object:
     """`password_version` changes with the password, which PostgreSQL takes at its start."""
     requested_image = requested_image or image
@@ -80,7 +81,7 @@ def build(
             },
         },
         "spec": {
-            "replicas": 1,
+            "replicas": 0 if stopped else 1,
             "serviceName": service.name(resource),
             "selector": {"matchLabels": selector},
             # The controller replaces the pod. A rolling update would restart every database on an

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import ConfigDict, Field, StrictBool, field_validator, model_validator
 
+from langgraph_persistence.spec.backup import Backup, RestoreFrom
 from langgraph_persistence.spec.base import CamelBlock
 from langgraph_persistence.spec.external import External
 from langgraph_persistence.spec.fields import (
@@ -86,6 +87,10 @@ class Managed(PodSettings):
     """Who can connect."""
     tls: Tls = Tls()
     """Encryption of connections, which is always offered."""
+    backup: Backup | None = None
+    """Scheduled dumps of the whole database. If omitted, there are none."""
+    restore_from: RestoreFrom | None = None
+    """Backups from which a new volume is filled. It does nothing to a volume that has data."""
 
     @field_validator("parameters", mode="before")
     @classmethod

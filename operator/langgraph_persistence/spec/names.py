@@ -14,4 +14,5 @@ USES_LABEL = f"{GROUP}/uses"
 STORE_SETTINGS_LABEL = f"{GROUP}/store-settings"
 
 SWEEP_NOW_ANNOTATION = f"{GROUP}/sweep-now"
+BACKUP_NOW_ANNOTATION = f"{GROUP}/backup-now"
 TAKE_OVER_ANNOTATION = f"{GROUP}/take-over"

@@ -70,6 +70,23 @@ class Reason(StrEnum):
     SUSPENDED = "Suspended"
     DRY_RUN = "DryRun"
 
+    # Backups and restores: found by the controller, and then reported by their Jobs.
+    BACKUP_COMPLETE = "BackupComplete"
+    AWAITING_FIRST_BACKUP = "AwaitingFirstBackup"
+    BACKUP_FAILED = "BackupFailed"
+    BACKUP_OVERDUE = "BackupOverdue"
+    RESTORING = "Restoring"
+    RESTORED = "Restored"
+    RESTORE_SKIPPED = "RestoreSkipped"
+    DUMP_FAILED = "DumpFailed"
+    DESTINATION_FULL = "DestinationFull"
+    STORAGE_DENIED = "StorageDenied"
+    STORAGE_ERROR = "StorageError"
+    OLD_BACKUPS_KEPT = "OldBackupsKept"
+    BACKUP_NOT_FOUND = "BackupNotFound"
+    BACKUP_DAMAGED = "BackupDamaged"
+    RESTORE_FAILED = "RestoreFailed"
+
     # Reported by commands, and so by Jobs.
     INVALID_INPUT = "InvalidInput"
     INVALID_DATABASE_URL = "InvalidDatabaseURL"

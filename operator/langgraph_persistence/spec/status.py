@@ -18,7 +18,7 @@ class Cause(Report):
 
 class Condition(Cause):
     type: str
-    """`Ready`, `Reconciling`, `Stalled`, `ThreadsExpiring` or `StoreExpiring`."""
+    """`Ready`, `Reconciling`, `Stalled`, `ThreadsExpiring`, `StoreExpiring` or `BackedUp`."""
     status: Literal["True", "False", "Unknown"]
     """Whether the condition holds."""
     observed_generation: int
@@ -111,6 +111,8 @@ class PolicyStatus(DelayedThreads):
     """When the next attempt starts."""
     last_handled_take_over: str | None = None
     """The value of the take-over annotation that has been used."""
+    restore_taken_over: str | None = None
+    """The connection whose restored policy this resource has replaced."""
 
     def copy_counts(self, report: ThreadCounts) -> None:
         for name in ("existing_threads", *DelayedThreads.model_fields):
@@ -122,6 +124,59 @@ class RefusedImage(Cause):
     """The image that the spec asks for."""
     time: AwareDatetime
     """When it was checked."""
+
+
+class RestoreStatus(Report):
+    intent: str
+    """A digest of the inputs. When it changes, the restore starts again."""
+    failures: int = 0
+    """Failed attempts in a row."""
+    failure: Cause | None = None
+    """Why the last attempt failed."""
+    retry_at: AwareDatetime | None = None
+    """When the next attempt starts."""
+
+
+class BackupRun(Report):
+    job: str
+    """The Job that made it."""
+    finished_at: AwareDatetime
+    """When that ended."""
+    failure: Cause | None = None
+    """Why it failed, if it did."""
+
+
+class BackupStatus(Report):
+    latest: str | None = None
+    """The name of the newest complete backup of this volume."""
+    last_success_time: AwareDatetime | None = None
+    """When it was complete."""
+    size_bytes: int | None = None
+    """Its size."""
+    kept: int | None = None
+    """How many complete backups of this volume there were after it."""
+    warnings: list[Cause] = []
+    """What needs attention, although it is complete."""
+    last_run: BackupRun | None = None
+    """The latest attempt."""
+    failures: int = 0
+    """Failed attempts since the last success."""
+    retry_at: AwareDatetime | None = None
+    """When a backup is tried again, unless the schedule comes first."""
+    schedule: str = ""
+    """The cron schedule, in UTC."""
+    scheduled_since: AwareDatetime | None = None
+    """When the schedule last changed."""
+    overdue_after_seconds: int = 0
+    """How long without a complete backup counts as overdue."""
+    place: str
+    """A digest of the volume and the destination. When it changes, this status starts anew."""
+    settings: str = ""
+    """A digest of the settings. Jobs with others are stopped."""
+    recorded_jobs: list[str] = []
+    """UIDs of the Jobs whose results are here."""
+    last_handled_backup_now: str | None = None
+    """The value of the backup-now annotation that has been acted on."""
 
 
 class DatabaseStatus(Report):
@@ -137,6 +192,12 @@ class DatabaseStatus(Report):
     """An image that failed its check, and so has not replaced the running one."""
     capacity: str | None = None
     """The actual size of a managed database's volume."""
+    restore: RestoreStatus | None = None
+    """A restore that has yet to succeed."""
+    restored_from: str | None = None
+    """The backup that the volume was filled from."""
+    restore_skipped: bool | None = None
+    """True when `restoreFrom` did nothing, because the volume already held a database."""
 
 
 class Status(Report):
@@ -148,6 +209,8 @@ class Status(Report):
     """The state of the resource, following the conventions of kstatus and Flux."""
     database: DatabaseStatus | None = None
     """How to reach the database."""
+    backup: BackupStatus | None = None
+    """A managed database's backups."""
     policy: PolicyStatus = PolicyStatus()
     """The policy in the database."""
     threads: SweeperStatus = SweeperStatus()

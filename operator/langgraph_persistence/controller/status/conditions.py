@@ -3,7 +3,7 @@
 The contract is Flux's: Ready is always there, and Reconciling or Stalled only while it is true.
 """
 
-from langgraph_persistence.controller.status import expiry
+from langgraph_persistence.controller.status import backed_up, expiry
 from langgraph_persistence.controller.status.findings import ConditionValue, Findings, cause
 from langgraph_persistence.controller.status.reasons import ROUTINE, STALLING
 from langgraph_persistence.spec.reports import Reason, Target
@@ -20,6 +20,8 @@ def summarize(status: Status, generation: int, findings: Findings) -> None:
         kind: findings.sweepers.get(target) or expiry.condition_value(target, status, findings.now)
         for target, kind in _SWEEPER_CONDITIONS.items()
     }
+    if status.backup:
+        values["BackedUp"] = backed_up.condition_value(status.backup, findings)
     since = {(old.type, old.status): old.last_transition_time for old in status.conditions}
     status.conditions = [
         Condition(

@@ -28,6 +28,8 @@ class Findings:
     """Events, with their type, that do not come from a condition."""
     sweepers: dict[Target, ConditionValue] = field(default_factory=dict)
     """What is happening to a sweeper now, which goes before the result of its last sweep."""
+    waiting_backup: Cause | None = None
+    """Why a backup's pod does not start."""
     resync_soon: bool = False
     """Whether we wait for something that no watch will report."""
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import filterfalse, product, starmap
 from typing import TypeVar
 
 from pydantic import ValidationError
@@ -11,6 +12,7 @@ from langgraph_persistence.controller.kube.cached_object import CachedObject, to
 from langgraph_persistence.controller.kube.children import Children
 from langgraph_persistence.controller.status import pods
 from langgraph_persistence.controller.status.findings import Findings, cause
+from langgraph_persistence.manifests import statefulset
 from langgraph_persistence.manifests.job import CONTAINER, REVISION_ANNOTATION
 from langgraph_persistence.manifests.meta import Object
 from langgraph_persistence.spec.reports import Failure, Reason, Report
@@ -67,7 +69,8 @@ async def why_not_started(
     job: CachedObject, children: Children, findings: Findings
 ) -> Cause | None:
     if found := pods_of(job, children):
-        causes = (pods.why_not_started(pod, CONTAINER) for pod in found if not _is_evicted(pod))
+        ours = product(filterfalse(_is_evicted, found), (CONTAINER, statefulset.CONTAINER))
+        causes = starmap(pods.why_not_started, ours)
         return next(filter(None, causes), None)
     # The Job controller sets the start time when it has tried to make the pod.
     return await pods.why_refused(job, children, findings) if "startTime" in job.status else None
@@ -131,7 +134,7 @@ def _describe_failure(job: CachedObject, final: Object, candidates: list[CachedO
     if final.get("reason") == "DeadlineExceeded":
         return (
             f"Job {job.name} reached its deadline. If its pod never started, "
-            "`kubectl get events` says reported."
+            "`kubectl get events` says why."
         )
     for pod, terminated in _terminations(candidates):
         return pods.describe_exit(pod, terminated, _RESOURCES_FIELD)

@@ -10,7 +10,7 @@ from langgraph_persistence.controller.kube.cache import Cache
 from langgraph_persistence.controller.kube.queue import WorkQueue
 from langgraph_persistence.controller.status.publish import read_status
 from langgraph_persistence.manifests.cronjob import TARGETS
-from langgraph_persistence.spec.status import SweeperStatus
+from langgraph_persistence.spec.status import BackupStatus, SweeperStatus
 
 _PER_SWEEPER: dict[str, tuple[str, Callable[[SweeperStatus], float | None]]] = {
     "lgpersist_sweep_last_success_timestamp_seconds": (
@@ -26,6 +26,14 @@ _PER_SWEEPER: dict[str, tuple[str, Callable[[SweeperStatus], float | None]]] = {
         lambda state: state.oldest_overdue_seconds,
     ),
     "lgpersist_stored_bytes": ("Disk space of the swept tables.", lambda state: state.stored_bytes),
+}
+
+_OF_BACKUPS: dict[str, tuple[str, Callable[[BackupStatus], float | None]]] = {
+    "lgpersist_backup_last_success_timestamp_seconds": (
+        "When a backup was last complete.",
+        lambda state: state.last_success_time.timestamp() if state.last_success_time else None,
+    ),
+    "lgpersist_backup_bytes": ("Size of the newest backup.", lambda state: state.size_bytes),
 }
 
 
@@ -55,6 +63,12 @@ class Metrics(Collector):
             for each in status.conditions:
                 conditions.add_metric([*key, each.type, each.status, each.reason], 1)
         yield conditions
+        for name, (text, read_backup) in _OF_BACKUPS.items():
+            gauge = GaugeMetricFamily(name, text, labels=["namespace", "name"])
+            for key, status in statuses:
+                if status.backup and (value := read_backup(status.backup)) is not None:
+                    gauge.add_metric(key, value)
+            yield gauge
         for name, (text, read) in _PER_SWEEPER.items():
             kind = CounterMetricFamily if name.endswith("_total") else GaugeMetricFamily
             family = kind(name, text, labels=["namespace", "name", "target"])

@@ -12,6 +12,9 @@ STALLING = {
     Reason.IMAGE_CHECK_FAILED,
     Reason.INVALID_PARAMETER,
     Reason.INVALID_CERTIFICATE,
+    Reason.BACKUP_NOT_FOUND,
+    Reason.BACKUP_DAMAGED,
+    Reason.STORAGE_DENIED,
     Reason.INVALID_INPUT,
     Reason.INVALID_DATABASE_URL,
     Reason.PERMISSION_DENIED,
@@ -22,7 +25,7 @@ STALLING = {
 }
 """Only a person can fix these. The controller keeps checking, to notice the fix."""
 
-ROUTINE = {Reason.PROGRESSING, Reason.DATABASE_STARTING, Reason.UNSCHEDULABLE}
+ROUTINE = {Reason.PROGRESSING, Reason.DATABASE_STARTING, Reason.RESTORING, Reason.UNSCHEDULABLE}
 """No warning for the steps of a normal start: a pod is unschedulable until it has a volume."""
 
 WRONG_POLICY = {Reason.POLICY_NOT_INSTALLED, Reason.POLICY_SUPERSEDED, Reason.OWNED_BY_ANOTHER}

@@ -7,6 +7,7 @@ from langgraph_persistence.controller.kube import kinds
 from langgraph_persistence.controller.kube.children import Children
 from langgraph_persistence.controller.kube.errors import BlockedError
 from langgraph_persistence.controller.status.findings import Findings
+from langgraph_persistence.manifests.backup import Programs
 from langgraph_persistence.manifests.meta import digest
 from langgraph_persistence.spec.external import External
 from langgraph_persistence.spec.reports import Reason
@@ -22,6 +23,11 @@ class Connection:
     """Whether a managed database's Secret, claim or Service may lead to someone else's data."""
     tls: bool = True
     """False while a managed database runs in a pod from before it had TLS."""
+    programs: Programs | None = None
+    """What a managed database's backups run."""
+    restoring: bool = False
+    restored: bool = False
+    """Whether it came from a backup, and so with the policy of the resource that made that."""
 
 
 def secret_digest(uid: str, value: str) -> str:

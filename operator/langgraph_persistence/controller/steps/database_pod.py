@@ -40,12 +40,21 @@ class DatabasePod:
         )
 
     async def find_refusal(self, children: Children, findings: Findings) -> None:
-        if self.workload and self.pod is None and self._template_is_observed:
+        if self.workload and not self.pod and self._template_is_observed and not self.is_stopped:
             self.refusal = await pods.why_refused(self.workload, children, findings)
 
     @property
     def is_ready(self) -> bool:
         return bool(self.pod and not self.pod.deleting and pods.condition(self.pod, "Ready"))
+
+    @property
+    def is_stopped(self) -> bool:
+        """Whether there is no pod, and Kubernetes is not about to make one."""
+        if self.workload and (
+            self.workload.body["spec"]["replicas"] or not self._template_is_observed
+        ):
+            return False
+        return self.pod is None
 
     @property
     def offers_tls(self) -> bool:

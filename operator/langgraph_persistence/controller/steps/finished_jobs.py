@@ -5,8 +5,8 @@ from langgraph_persistence.controller.kube.cached_object import CachedObject
 from langgraph_persistence.controller.kube.children import Children
 from langgraph_persistence.controller.status import jobs, pods
 from langgraph_persistence.controller.steps import policy
-from langgraph_persistence.manifests import cronjob, policy_job
-from langgraph_persistence.spec.status import Status, SweeperStatus
+from langgraph_persistence.manifests import backup, cronjob, policy_job
+from langgraph_persistence.spec.status import BackupStatus, Status, SweeperStatus
 
 
 async def remove(children: Children, written: Status) -> None:
@@ -21,6 +21,17 @@ async def remove(children: Children, written: Status) -> None:
                 jobs.is_held_by_sidecar(job, children) or _is_old_failure(job, state)
             ):
                 await children.delete(job)
+    if written.backup:
+        for job in children.all(kinds.JOB, backup.BACKUP):
+            if job.uid in written.backup.recorded_jobs and (
+                jobs.is_held_by_sidecar(job, children) or _is_old_backup(job, written.backup)
+            ):
+                await children.delete(job)
+
+
+def _is_old_backup(job: CachedObject, state: BackupStatus) -> bool:
+    """Only the last stays, for its log. A CronJob's history limit covers only its own Jobs."""
+    return state.last_run is not None and job.name != state.last_run.job
 
 
 def _is_old_failure(job: CachedObject, state: SweeperStatus) -> bool:

@@ -42,6 +42,10 @@ def awaits(job: CachedObject, state: PolicyStatus) -> bool:
     return state.pending and job.name.endswith(_attempt_id(state))
 
 
+def retry_delay(earlier_failures: int) -> timedelta:
+    return timedelta(seconds=min(FIRST_RETRY_SECONDS * 2**earlier_failures, LAST_RETRY_SECONDS))
+
+
 def schedule_reinstall(state: PolicyStatus, failure: Cause) -> None:
     """A sweep found no database or another policy. A new installation fixes or explains it."""
     state.installed, state.failure, state.pending = None, failure, True
@@ -70,6 +74,7 @@ async def converge(
         if job is None and due and connection.available:
             # Once only: two resources that kept the annotation would take turns for ever.
             taking_over = take_over not in (None, state.last_handled_take_over)
+            taking_over |= connection.restored and state.restore_taken_over != connection.identity
             job = await children.ensure(
                 policy_job.build(
                     resource, image, attempt, take_over=taking_over, tls=connection.tls
@@ -86,6 +91,7 @@ async def converge(
         elif ended:
             _record_success(resource, connection.identity, ended, status)
             state.last_handled_take_over = take_over
+            state.restore_taken_over = connection.identity if connection.restored else None
     if connection.available and not in_force(resource, connection, state):
         findings.blockers.append(await _why_waiting(state, job, children, findings))
 
@@ -109,8 +115,7 @@ def _record_failure(state: PolicyStatus, failure: Cause, findings: Findings) -> 
         state.installed = None
     elif state.installed and not state.failures:
         findings.events.append(("Warning", failure))
-    wait = min(FIRST_RETRY_SECONDS * 2**state.failures, LAST_RETRY_SECONDS)
-    state.failure, state.retry_at = failure, findings.now + timedelta(seconds=wait)
+    state.failure, state.retry_at = failure, findings.now + retry_delay(state.failures)
     state.failures += 1
     state.attempt += 1
 

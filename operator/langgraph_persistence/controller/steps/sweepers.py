@@ -8,7 +8,7 @@ from langgraph_persistence.controller.kube.children import Children
 from langgraph_persistence.controller.status import jobs
 from langgraph_persistence.controller.status.findings import Findings, cause
 from langgraph_persistence.controller.status.reasons import ROUTINE
-from langgraph_persistence.manifests import cronjob, schedule
+from langgraph_persistence.manifests import backup, cronjob, schedule
 from langgraph_persistence.manifests.job import REVISION_ANNOTATION, Image, revision
 from langgraph_persistence.spec.names import SWEEP_NOW_ANNOTATION
 from langgraph_persistence.spec.reports import Reason, Target
@@ -59,6 +59,8 @@ async def stop_outdated_cronjobs(
         for target in filter(resource.spec.sweep_interval, cronjob.TARGETS)
     }
     for live in children.all(kinds.CRON_JOB):
+        if live.component == backup.BACKUP:
+            continue
         template = live.body["spec"]["jobTemplate"]["spec"]["template"]["metadata"]
         with findings.step():
             if live.name not in wanted:

@@ -6,9 +6,12 @@ fail() {
   echo "$1: $2" | tee "$REPORT_FILE" >&2
   exit 1
 }
+fail_full() {
+  fail DiskFull "The volume is full. Raise spec.database.managed.storage.size."
+}
 fail_if_full() {
   [ "$(df -Pk "${PGDATA%/*}" | { read -r _; read -r _ _ _ free _; echo "$free"; })" -gt 32768 ] ||
-    fail DiskFull "The volume is full. Raise spec.database.managed.storage.size."
+    fail_full
 }
 fail_to_start() {
   fail_if_full
@@ -35,10 +38,11 @@ create_new_directory() {
     fail_to_start "The volume could not be initialised."
 }
 
-# Prints the settings for lz4, if this build has it. They go first, so that the user's win.
+# Prints the settings for lz4, if this build takes them for the data directory $1.
+# They go first, so that the user's win.
 lz4_settings() {
   lz4='--default_toast_compression=lz4 --wal_compression=lz4'
-  if postgres -C work_mem $lz4 >/dev/null 2>&1; then echo "$lz4"; fi
+  if postgres -C work_mem -D "$1" $lz4 >/dev/null 2>&1; then echo "$lz4"; fi
 }
 
 check_settings() {

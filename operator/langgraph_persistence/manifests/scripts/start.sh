@@ -23,12 +23,12 @@ spec.database.managed.image to an image of PostgreSQL $written_by."
 
 # The kubelet opens a volume to its group, and PostgreSQL refuses such a directory.
 chmod 0700 "$PGDATA"
-set -- $(lz4_settings) "$@" -c password_encryption=scram-sha-256
+set -- $(lz4_settings "$PGDATA") "$@" -c password_encryption=scram-sha-256
 check_settings "$@"
 
 start_private_server "$@"
 create_database
-APP_PASSWORD=$password as_superuser <<'SQL' || fail_to_start "The password could not be set."
+(export APP_PASSWORD="$password" && as_superuser) <<'SQL' || fail_to_start "No password was set."
 \getenv password APP_PASSWORD
 ALTER ROLE app LOGIN PASSWORD :'password';
 SQL

@@ -1,0 +1,153 @@
+"""The restore Job's two containers, as local processes, and the database that starts after them."""
+
+import io
+import json
+
+import psycopg
+import pytest
+from psycopg import sql
+
+from devkit.database_pod import DatabasePod
+from devkit.processes import run, wait_until
+from langgraph_persistence.backup import download, upload
+from langgraph_persistence.backup.catalog import Catalog
+from langgraph_persistence.backup.folder import Folder
+from langgraph_persistence.backup.pipes import Pipes
+from tests.backup.conftest import HOUR
+from tests.retention.harness import App, Retention
+
+
+def contents(database):
+    tables = "SELECT schemaname, tablename FROM pg_tables WHERE tableowner = 'app'"
+    with database.connect() as connection:
+        return {
+            table: connection.execute(
+                sql.SQL("SELECT md5(t::text) FROM {} t ORDER BY 1").format(sql.Identifier(*table))
+            ).fetchall()
+            for table in connection.execute(tables).fetchall()
+        }
+
+
+def as_superuser(database, statement):
+    return run(["psql", "-At", "-d", "app", "-c", statement], **database.inside()).strip()
+
+
+def test_a_restore_brings_back_every_row_and_expiry_goes_on(source, place, target):
+    place.back_up(source)
+    newest = place.back_up(source)["name"]
+    assert place.pod(target).restore().wait() == {"name": newest}
+
+    target.start()
+    assert contents(target) == contents(source)
+    assert target.ask("SELECT obj_description('langgraph_ttl.set_thread_ttl'::regproc)")
+    assert (
+        target.ask("SELECT extowner::regrole FROM pg_extension WHERE extname = 'vector'")
+        == "postgres"
+    )
+    with App(target.uri) as app:
+        assert app.turn("plain")["log"] == ["hi", "hello"] * 2
+        assert app.store(vectors=True).search(("user",), query="a")
+        retention = Retention(target.uri)
+        retention.apply(HOUR)
+        retention.wait(61)
+        assert (retention.sweep().deleted, app.threads()) == (1, {"never"})
+
+
+def test_a_volume_with_data_is_left_alone_even_if_the_place_is_empty(folder, target):
+    target.start()
+    with target.connect() as connection:
+        connection.execute("CREATE TABLE mine AS SELECT 7")
+    assert folder.pod(target).restore().wait() == {"name": None}
+    assert target.ask("TABLE mine") == 7
+
+
+def test_a_missing_or_damaged_backup_is_named_and_leaves_no_database(source, place, target):
+    def refusal(name=None):
+        error = place.pod(target).restore(name).wait()["error"]
+        assert not target.data.exists()
+        return f"{error['reason']}: {error['message']}"
+
+    assert refusal().startswith("BackupNotFound: there is no complete backup")
+    older, newest = (place.back_up(source)["name"] for _ in range(2))
+    assert (
+        refusal("monday")
+        == f"BackupNotFound: there is no backup monday; the newest are {newest}, {older}"
+    )
+    dump = place.read(f"{newest}.dump")
+    for file, content, words in [
+        (f"{newest}.dump", dump[:-9], f"has {len(dump) - 9} bytes"),
+        (f"{newest}.dump", dump[:-200] + bytes(200), "checksum"),
+        # In a comment, where pg_restore notices nothing.
+        (f"{newest}.dump", dump.replace(b"vector data type", b"vector data typo"), "checksum"),
+        (f"{newest}.json", b"{", "cut short"),
+    ]:
+        place.write(file, content)
+        found = refusal()
+        assert found.startswith("BackupDamaged")
+        assert words in found
+        assert found.endswith(f"restoreFrom.backup to {older}")
+    assert place.pod(target).restore(f"{older}.dump").wait() == {"name": older}
+
+
+def test_a_restore_that_is_killed_starts_again_and_one_that_finished_is_not_repeated(
+    source, folder, target
+):
+    name = folder.back_up(source)["name"]
+    for victim in "postgres", "ours":
+        pod = folder.pod(target).restore()
+        if victim == "postgres":
+            wait_until((target.volume / "pgdata.new" / "postmaster.opts").exists, "its server")
+        else:
+            # The script has this line, and the rest is held up behind initdb.
+            wait_until(lambda pod=pod: "The files belonging" in pod.logs(), "initdb")
+        pod.kill(getattr(pod, victim))
+        assert "name" not in pod.wait()
+        assert not target.data.exists()
+    for _ in range(2):
+        assert folder.pod(target).restore().wait() == {"name": name}
+    target.start()
+    assert contents(target) == contents(source)
+
+
+def test_a_newer_major_version_restores_what_a_superuser_added_and_an_older_refuses(folder, target):
+    with DatabasePod() as old:
+        old.start(version=15)
+        as_superuser(old, 'CREATE EXTENSION pg_buffercache; CREATE ROLE "O\'Reader"')
+        with old.connect() as connection:
+            connection.execute("CREATE TABLE kept AS SELECT '[3,4]'::vector AS v")
+            connection.execute('CREATE POLICY own ON kept TO "O\'Reader" USING (true)')
+        folder.back_up(old)
+    assert "name" in folder.pod(target).restore().wait()
+    target.start()
+    assert target.ask("SELECT v <-> '[0,0]' FROM kept") == 5
+    assert as_superuser(target, "SELECT count(*) > 0 FROM pg_buffercache") == "t"
+    with pytest.raises(psycopg.errors.InsufficientPrivilege):
+        target.ask("TABLE pg_authid")
+
+    folder.back_up(target)
+    with DatabasePod() as older:
+        error = folder.pod(older).restore(version=15).wait()["error"]
+    assert error["reason"] == "RestoreFailed"
+    assert "PostgreSQL 18, which is newer than the image" in error["message"]
+
+
+@pytest.mark.parametrize("mebibytes", [4, 4.5])
+def test_a_dump_too_large_for_one_file_is_joined_again(tmp_path, monkeypatch, mebibytes):
+    dump = bytes(range(256)) * int(4096 * mebibytes)
+    (pipes := tmp_path / "pipes").mkdir()
+    source = {"systemIdentifier": "1", "majorVersion": 18, "extensions": [], "roles": []}
+    (pipes / "source.json").write_text(json.dumps(source))
+    (pipes / "dump").write_bytes(dump)
+    (pipes / "complete").touch()
+    monkeypatch.setattr(upload, "FILE_BYTES", 2 * 2**20)
+    place, joined = Folder(tmp_path), io.BytesIO()
+
+    for _ in range(2):
+        upload.upload(Pipes(pipes), lambda: place, "shop/agent", keep=1)
+
+    manifest = Catalog(place).choose(None)
+    assert (
+        len(manifest.files) == len(list(tmp_path.glob("*.dump*"))) == (2 if mebibytes == 4 else 3)
+    )
+    assert download.send(place, manifest, joined) == manifest.sha256
+    assert joined.getvalue().partition(b"\n")[2] == dump
