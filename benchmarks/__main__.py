@@ -8,12 +8,23 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from benchmarks import chart, erasure, history, rules, store, threads, triggers
+from benchmarks import backup, chart, compression, erasure, history, rules, store, threads, triggers
 from benchmarks.lab import SETTINGS, Lab
 from devkit.postgres import Postgres
 from devkit.processes import forget_ambient_servers
 
-PARTS = ("threads", "shapes", "history", "rules", "erasure", "store", "triggers", "fleet")
+PARTS = (
+    "threads",
+    "shapes",
+    "history",
+    "rules",
+    "erasure",
+    "store",
+    "triggers",
+    "compression",
+    "backup",
+    "fleet",
+)
 
 
 def main() -> None:
@@ -21,6 +32,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--threads", nargs="+", type=int, default=[20_000, 200_000])
     parser.add_argument("--items", nargs="+", type=int, default=[40_000, 400_000])
+    parser.add_argument("--backup-gigabytes", type=float, default=2)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument(
         "--chart", type=Path, help="draw the largest sizes' ratios in this SVG file"
@@ -72,6 +84,10 @@ def main() -> None:
             for count in sorted(options.items):
                 with new_lab() as lab:
                     results |= store.run(lab, count, options.rounds)
+    if "compression" in options.only:
+        compression.run(options.rounds)
+    if "backup" in options.only:
+        backup.run(options.backup_gigabytes, options.rounds)
     if options.chart:
         options.chart.write_text(chart.draw(results))
     if "fleet" in options.only:

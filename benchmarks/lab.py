@@ -88,5 +88,9 @@ def lgpersist(*args: str, uri: str = "", spec: object = None) -> Run:
         seconds = time.perf_counter() - began
         if done.returncode:
             raise RuntimeError(f"lgpersist {' '.join(args)}: {done.stderr}")
-        status = dict(line.split(":", 1) for line in Path(peak.name).read_text().splitlines())
-    return Run(done.stdout, seconds, int(status["VmHWM"].split()[0]) / 1024)
+        return Run(done.stdout, seconds, peak_mebibytes(Path(peak.name)))
+
+
+def peak_mebibytes(process_status: Path) -> float:
+    fields = dict(line.split(":", 1) for line in process_status.read_text().splitlines())
+    return int(fields["VmHWM"].split()[0]) / 1024

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from devkit.processes import free_ports, run, wait_until
+from devkit.processes import children, free_ports, run, wait_until
 from langgraph_persistence.backup import object_store
 from langgraph_persistence.spec.errors import ProblemError
 
@@ -134,7 +134,7 @@ def test_a_backup_that_is_killed_halfway_does_not_count_and_removes_nothing(larg
         assert pod.ours.daemon.process.poll() is None
     os.killpg(script, signal.SIGSTOP)
     if victim == "pg_dump":
-        os.kill(int(Path(f"/proc/{script}/task/{script}/children").read_text()), signal.SIGKILL)
+        os.kill(*children(script), signal.SIGKILL)
     elif victim == "the pod":
         pod.ours.terminate()
     else:
