@@ -71,6 +71,7 @@ def main(command: list[str]) -> int:
     install_debian_packages()
     tools.kubernetes()
     tools.coredns()
+    tools.seaweedfs()
     with ExitStack() as cleanup:
         state = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="lgpersist-node-"))
         images.build(Path(state) / "images")

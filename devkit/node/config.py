@@ -7,6 +7,7 @@ from devkit.cluster import Object
 from devkit.node import ADDRESS, NAME, POD_RANGE, images
 
 SOCKET = "/run/lgpersist/containerd.sock"
+CTR = ["ctr", f"--address={SOCKET}", "--namespace=k8s.io"]
 VOLUMES = 30
 
 NETWORK = {
@@ -89,22 +90,26 @@ def storage(state: Path) -> Iterator[Object]:
         "provisioner": "kubernetes.io/no-provisioner",
         "volumeBindingMode": "WaitForFirstConsumer",
     }
-    this_node = {"key": "kubernetes.io/hostname", "operator": "In", "values": [NAME]}
     for number in range(VOLUMES):
         folder = state / "volumes" / str(number)
         # As on a newly formatted disk.
         (folder / "lost+found").mkdir(mode=0o700, parents=True)
-        yield {
-            "apiVersion": "v1",
-            "kind": "PersistentVolume",
-            "metadata": {"name": f"volume-{number}"},
-            "spec": {
-                "storageClassName": "standard",
-                "capacity": {"storage": "100Gi"},
-                "accessModes": ["ReadWriteOnce"],
-                "local": {"path": str(folder)},  # hostPath would ignore fsGroup
-                "nodeAffinity": {
-                    "required": {"nodeSelectorTerms": [{"matchExpressions": [this_node]}]}
-                },
+        yield volume(f"volume-{number}", "standard", folder)
+
+
+def volume(name: str, class_name: str, folder: Path) -> Object:
+    this_node = {"key": "kubernetes.io/hostname", "operator": "In", "values": [NAME]}
+    return {
+        "apiVersion": "v1",
+        "kind": "PersistentVolume",
+        "metadata": {"name": name},
+        "spec": {
+            "storageClassName": class_name,
+            "capacity": {"storage": "100Gi"},
+            "accessModes": ["ReadWriteOnce"],
+            "local": {"path": str(folder)},  # hostPath would ignore fsGroup
+            "nodeAffinity": {
+                "required": {"nodeSelectorTerms": [{"matchExpressions": [this_node]}]}
             },
-        }
+        },
+    }

@@ -22,15 +22,15 @@ SANDBOX = "localhost/sandbox:e2e"
 OPERATOR = "localhost/langgraph-persistence-operator:e2e"
 UPGRADED_OPERATOR = f"{OPERATOR}-next"
 AGENT = "localhost/agent:e2e"
-POSTGRES = {version: f"localhost/postgres:{version}" for version in (17, 18)}
-UNVERSIONED = {17: "localhost/database:previous", 18: "localhost/database:current"}
+POSTGRES = {version: f"localhost/postgres:{version}" for version in (15, 18)}
+UNVERSIONED = {15: "localhost/database:previous", 18: "localhost/database:current"}
 """The same images, under tags that show no version."""
 FOR_TESTS = {
     "E2E_OPERATOR_IMAGE": OPERATOR,
     "E2E_UPGRADED_OPERATOR_IMAGE": UPGRADED_OPERATOR,
     "E2E_AGENT_IMAGE": AGENT,
     "E2E_POSTGRES_IMAGE": POSTGRES[18],
-    "E2E_OTHER_POSTGRES_IMAGE": POSTGRES[17],
+    "E2E_OTHER_POSTGRES_IMAGE": POSTGRES[15],
 }
 
 

@@ -15,15 +15,14 @@ def start_containerd(state: Path) -> None:
     (state / "cni").mkdir()
     (state / "cni" / "bridge.conflist").write_text(json.dumps(config.NETWORK))
     (state / "containerd.toml").write_text(config.containerd(state))
-    ctr = ["ctr", f"--address={config.SOCKET}", "--namespace=k8s.io"]
     daemon = Daemon(["containerd", f"--config={state}/containerd.toml"], state / "containerd.log")
     daemon.wait_until(Path(config.SOCKET).exists)
     for archive in sorted((state / "images").iterdir()):
-        run([*ctr, "images", "import", archive])
+        run([*config.CTR, "images", "import", archive])
         archive.unlink()
-    run([*ctr, "images", "tag", images.OPERATOR, images.UPGRADED_OPERATOR])
+    run([*config.CTR, "images", "tag", images.OPERATOR, images.UPGRADED_OPERATOR])
     for version, other_name in images.UNVERSIONED.items():
-        run([*ctr, "images", "tag", images.POSTGRES[version], other_name])
+        run([*config.CTR, "images", "tag", images.POSTGRES[version], other_name])
 
 
 def start_node(cluster: ControlPlane, state: Path) -> None:

@@ -20,12 +20,18 @@ def images():
         "agent": os.environ.get("E2E_AGENT_IMAGE"),
         "postgres": os.environ.get("E2E_POSTGRES_IMAGE", "pgvector/pgvector:0.8.7-pg18"),
         "other_postgres": os.environ.get(
-            "E2E_OTHER_POSTGRES_IMAGE", "pgvector/pgvector:0.8.7-pg17"
+            "E2E_OTHER_POSTGRES_IMAGE", "pgvector/pgvector:0.8.7-pg15"
         ),
     }
     if not all(given.values()):
         pytest.exit("Name the images to test, as in docs/contributing.md", 2)
     return given
+
+
+@pytest.fixture(scope="session")
+def built_in_node(images):
+    if not images["postgres"].startswith("localhost/"):
+        pytest.skip("this needs the images, the disks or the network of the built-in node")
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,8 @@
 
 import base64
 import json
+import secrets
+from contextlib import contextmanager
 
 import yaml
 
@@ -105,10 +107,30 @@ class Tenant:
         self.wait_until(lambda: self.get("job", name)["status"].get("succeeded"), f"Job {name}")
         return self.kubectl("logs", f"job/{name}")
 
-    def deploy_agent(self):
+    def annotate(self, key):
+        request = f"langgraph-persistence.dev/{key}={secrets.token_hex(4)}"
+        self.kubectl("annotate", "--overwrite", "lgpersist/agent", request)
+
+    @contextmanager
+    def backup(self):
+        """Asks for one. Once the block has ended, `status.backup` has its result."""
+        before = self.status()["backup"].get("lastRun")
+        self.annotate("backup-now")
+        yield
+        self.wait_until(lambda: self.status()["backup"].get("lastRun") != before, "the backup")
+
+    def back_up(self):
+        with self.backup():
+            pass
+        return self.condition("BackedUp")
+
+    def deploy_agent(self, patch=None):
         manifests = (ROOT / "examples" / "agent" / "deployment.yaml").read_text()
         deployment, service = yaml.safe_load_all(manifests)
         deployment["spec"]["template"]["spec"]["containers"][0]["image"] = self.images["agent"]
+        if patch:
+            command = ["patch", "--local", "-f-", "-ojson", f"--patch-file={patch}"]
+            deployment = json.loads(self.kubectl(*command, input=json.dumps(deployment)))
         self.apply(deployment, service)
         self.kubectl("rollout", "status", "deployment/agent", f"--timeout={PATIENCE}s")
 
@@ -124,8 +146,11 @@ class Tenant:
             "print(http.urlopen('http://127.0.0.1:8000/' + sys.argv[1], sys.argv[2].encode())"
             ".read().decode())"
         )
+        return self.run_in_agent(post, thread, text)
+
+    def run_in_agent(self, program, *args):
         [pod] = self.agent_pods()
-        return self.kubectl("exec", pod, "--", "python", "-c", post, thread, text).strip()
+        return self.kubectl("exec", pod, "--", "python", "-c", program, *args).strip()
 
 
 def is_ready(pod):

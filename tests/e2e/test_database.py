@@ -78,19 +78,18 @@ def test_size_that_the_volume_cannot_grow_to_is_explained_and_the_revert_heals(t
 def test_image_of_another_major_version_stalls_and_the_old_pod_goes_on_serving(tenant, images):
     pod = tenant.database_uid()
     tenant.edit(database={"managed": {"image": images["other_postgres"]}})
-    stalled = tenant.wait_for_message("Stalled", "PostgreSQL 17")
+    stalled = tenant.wait_for_message("Stalled", "PostgreSQL 15")
     assert stalled["reason"] == "MajorVersionMismatch"
     assert (tenant.database_uid(), tenant.sql("SELECT 1")) == (pod, ["1"])
 
     tenant.edit(database=None)
 
 
-def test_image_whose_tag_shows_no_version_is_checked_against_the_running_database(tenant, images):
-    if not images["postgres"].startswith("localhost/"):
-        pytest.skip("only the built-in node has these images")
+@pytest.mark.usefixtures("built_in_node")
+def test_image_whose_tag_shows_no_version_is_checked_against_the_running_database(tenant):
     pod = tenant.database_uid()
-    tenant.edit(database={"managed": {"image": UNVERSIONED[17]}})
-    assert tenant.wait_for_message("Stalled", "PostgreSQL 17")["reason"] == "MajorVersionMismatch"
+    tenant.edit(database={"managed": {"image": UNVERSIONED[15]}})
+    assert tenant.wait_for_message("Stalled", "PostgreSQL 15")["reason"] == "MajorVersionMismatch"
     assert tenant.database_uid() == pod
 
     tenant.edit(database={"managed": {"image": UNVERSIONED[18]}})

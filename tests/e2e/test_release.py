@@ -11,6 +11,8 @@ from tests.e2e.tenant import DATABASE_POD
 
 pytestmark = pytest.mark.last
 
+SECRET_KEYS = {"password", "AWS_SECRET_ACCESS_KEY", "AWS_ACCESS_KEY_ID", "tls.key", "ca.key"}
+
 
 def test_upgrade_keeps_ready_restarts_nothing_and_keeps_the_database_image(
     application, recorder, install, images
@@ -52,9 +54,9 @@ def test_uninstall_leaves_the_database_serving_and_the_sweepers_working(applicat
     assert application.database_uid() == before
 
 
-def test_no_password_is_in_any_log_event_status_termination_message_or_pod_spec(recorder):
+def test_no_password_or_key_is_in_any_log_event_status_termination_message_or_pod_spec(recorder):
     secrets = [each.get("data", {}) for each in recorder.versions("secrets")]
-    encoded = {data["password"] for data in secrets if "password" in data}
+    encoded = {data[key] for data in secrets for key in SECRET_KEYS & data.keys()}
     passwords = encoded | {base64.b64decode(each).decode() for each in encoded}
     logs = recorder.logs()
     texts = logs | {

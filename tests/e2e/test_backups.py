@@ -1,0 +1,192 @@
+"""One database's life, in order: it is filled, backed up, lost and restored, through each fault."""
+
+import copy
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from devkit import ROOT, node
+from devkit.node.config import CTR
+from devkit.processes import run
+from devkit.s3 import BUCKET, S3Server
+from tests.e2e.tenant import DATABASE_POD, is_ready
+
+PREFIX = "agent"
+PLACE = {"url": f"s3://{BUCKET}/{PREFIX}", "secretRef": {"name": "s3"}}
+SPEC = {
+    "checkpointer": {"ttl": {"default_ttl": 0.01, "sweep_interval_minutes": 1440}},
+    "store": {"ttl": {"default_ttl": 60, "sweep_interval_minutes": 1440}},
+    "database": {
+        "managed": {
+            "tls": {"required": True},
+            "backup": {"destination": PLACE, "keep": 1, "intervalMinutes": 44640},
+        }
+    },
+}
+VECTOR_STORE = """
+import os, sys
+from langgraph.store.postgres import PostgresStore
+
+index = {"dims": 2, "embed": lambda texts: [[t.count("cat"), t.count("dog")] for t in texts]}
+with PostgresStore.from_conn_string(os.environ["POSTGRES_URI"], index=index) as store:
+    store.setup()
+    for word in sys.argv[1:]:
+        store.put(("pets",), word, {"text": word})
+    print(*(item.key for item in store.search(("pets",), query="dog")))
+"""
+# `ballast` is more than one part of an upload. `zz_gate` is the last table: a dump waits there
+# while its index is locked, and a restore, which has no client address, until it is cancelled.
+HALFWAY = """
+CREATE TABLE ballast AS SELECT sha512(int4send(n)) FROM generate_series(1, 200000) n;
+CREATE FUNCTION gate() RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM pg_sleep(600) WHERE inet_client_addr() IS NULL;
+    RETURN true;
+EXCEPTION WHEN query_canceled THEN RETURN true;
+END $$;
+CREATE TABLE zz_gate (toasted text STORAGE EXTERNAL CHECK (gate()));
+INSERT INTO zz_gate VALUES (repeat('x', 10000));
+"""
+SLEEPERS = "FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+
+
+@pytest.fixture(scope="module")
+def s3(built_in_node):
+    """On the node's bridge, which only its pods can reach."""
+    with S3Server(node.ADDRESS) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def tenant(new_tenant, s3):
+    tenant = new_tenant("backups")
+    give_keys(tenant, s3)
+    tenant.apply_resource(**SPEC)
+    tenant.wait_ready()
+    tenant.deploy_agent(patch=ROOT / "examples/agent/verify-tls.yaml")
+    tenant.chat("kept", "keep this conversation")
+    tenant.chat("kept", "remember the birthday")
+    tenant.chat("before", "hello")
+    tenant.run_in_agent(VECTOR_STORE, "cat", "dog")
+    tenant.sql(HALFWAY)
+    assert tenant.back_up()["reason"] == "BackupComplete"
+    yield tenant
+    tenant.kubectl("delete", "lgpersist/agent", "deployment/agent", "--wait=false")
+
+
+def give_keys(tenant, s3, **changed):
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s3"}}
+    tenant.apply(secret | {"stringData": s3.variables | changed})
+
+
+def running_pod(tenant, component):
+    def probe():
+        return next(filter(is_ready, tenant.pods(component)), None)
+
+    return tenant.wait_until(probe, f"a {component} pod")
+
+
+def in_postgres(tenant, pod, *command):
+    return tenant.kubectl(
+        "exec", pod["metadata"]["name"], "-c=postgres", "--", *command, check=False
+    )
+
+
+def kill(pod, container):
+    """As the kernel does when memory runs out."""
+    [found] = [each for each in pod["status"]["containerStatuses"] if each["name"] == container]
+    run([*CTR, "tasks", "kill", "--signal=KILL", found["containerID"].rpartition("/")[2]])
+
+
+def test_backups_that_fail_are_explained_and_neither_count_nor_remove_the_good_one(tenant, s3):
+    good = tenant.status()["backup"]["latest"]
+
+    def failure():
+        assert s3.files(PREFIX) == [f"{good}.dump", f"{good}.json"]
+        assert tenant.status()["backup"]["latest"] == good
+        assert tenant.condition("Ready")["status"] == "True"
+        condition = tenant.condition("BackedUp")
+        assert (condition["status"], condition["reason"]) == ("False", "BackupFailed")
+        return condition["message"]
+
+    def halfway(dumps):
+        waiting = "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
+        tenant.wait_until(lambda: len(tenant.sql(waiting)) == dumps, "pg_dump to be halfway")
+        tenant.wait_until(s3.unfinished_uploads, "the upload to begin")
+        return running_pod(tenant, "backup")
+
+    give_keys(tenant, s3, AWS_SECRET_ACCESS_KEY="not-the-secret-key")
+    tenant.back_up()
+    assert "StorageDenied: The object store answered 403" in failure()
+    give_keys(tenant, s3)
+
+    with ThreadPoolExecutor() as background:
+        background.submit(tenant.sql, "REINDEX TABLE zz_gate; SELECT pg_sleep(300)", check=False)
+        tenant.wait_until(lambda: tenant.sql(f"SELECT 1 {SLEEPERS}"), "the lock")
+        try:
+            with tenant.backup():
+                pg_dump = "$(cat /proc/1/task/1/children)"
+                in_postgres(tenant, halfway(1), "sh", "-c", f"kill -KILL {pg_dump}")
+            assert "pg_dump ended with status 137" in failure()
+            with tenant.backup():
+                kill(halfway(2), "lgpersist")
+            assert "exited with status 137" in failure()
+        finally:
+            tenant.sql(f"SELECT pg_terminate_backend(pid) {SLEEPERS}")
+
+    s3.store(PREFIX).put("notes.txt", b"not a backup")
+    assert tenant.back_up()["status"] == "True"
+    new = tenant.status()["backup"]["latest"]
+    assert s3.files(PREFIX) == [f"{new}.dump", f"{new}.json", "notes.txt"]
+
+
+def test_lost_database_comes_back_whole_and_no_client_gets_in_before(tenant, s3, recorder):
+    def restore_from(place):
+        spec = copy.deepcopy(SPEC)
+        spec["database"]["managed"]["restoreFrom"] = place
+        tenant.apply_resource(**spec)
+
+    def at_the_gate():
+        def probe():
+            pods = filter(is_ready, tenant.pods("restore"))
+            ask = "psql", "-Atc", f"SELECT 1 {SLEEPERS}"
+            return next((pod for pod in pods if in_postgres(tenant, pod, *ask)), None)
+
+        return tenant.wait_until(probe, "the restore to be halfway")
+
+    name, bucket = tenant.status()["backup"]["latest"], s3.store(PREFIX)
+    dump = bucket.get(f"{name}.dump").bytes()
+    volume = tenant.get("pvc", "agent-data")["spec"]["volumeName"]
+    tenant.kubectl("delete", "lgpersist/agent", "pvc/agent-data")
+    tenant.kubectl("delete", "pv", volume)
+
+    restore_from(PLACE | {"url": f"s3://{BUCKET}/empty"})
+    assert tenant.wait_for_message("Stalled", "no complete backup")["reason"] == "BackupNotFound"
+    old_pods = {pod["metadata"]["uid"] for pod in recorder.versions("pods", tenant.namespace)}
+    assert tenant.get("pod", DATABASE_POD) is None
+
+    bucket.put(f"{name}.dump", dump[: len(dump) // 2])
+    restore_from(PLACE)
+    assert tenant.wait_for_message("Stalled", f"{name} is damaged")["reason"] == "BackupDamaged"
+
+    bucket.put(f"{name}.dump", dump)
+    kill(at_the_gate(), "postgres")
+    assert tenant.wait_for_message("Ready", "was killed")["reason"] == "RestoreFailed"
+
+    pod = at_the_gate()
+    seen = [each["metadata"] for each in recorder.versions("pods", tenant.namespace)]
+    assert DATABASE_POD not in {each["name"] for each in seen if each["uid"] not in old_pods}
+    in_postgres(tenant, pod, "psql", "-c", f"SELECT pg_cancel_backend(pid) {SLEEPERS}")
+    tenant.wait_ready()
+
+    assert tenant.status()["database"]["restoredFrom"] == name
+    assert tenant.sql("SELECT count(*) FROM ballast") == ["200000"]
+    assert tenant.chat("kept", "hello") == "This is turn 3. I remember the birthday."
+    tenant.chat("after", "hello")
+    assert tenant.run_in_agent(VECTOR_STORE) == "dog cat"
+    unencrypted = "SELECT count(*) FILTER (WHERE NOT ssl), count(*) > 1 FROM pg_stat_ssl"
+    assert tenant.sql(unencrypted) == ["0|t"]
+
+    tenant.annotate("sweep-now")
+    tenant.wait_until(lambda: tenant.status()["threads"]["deletedTotal"], "a sweep")
+    assert tenant.sql("SELECT DISTINCT thread_id FROM checkpoints") == ["kept"]
