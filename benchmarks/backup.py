@@ -3,6 +3,7 @@
 All read the same managed database over TLS, and write to the same S3 server.
 """
 
+import random
 import subprocess
 import time
 from collections import defaultdict
@@ -39,18 +40,18 @@ def run(gigabytes: float, rounds: int) -> None:
         stored = _fill(database.uri, gigabytes * 1e9)
         ways = {
             US: partial(_ours, database, s3),
-            "the same with -Z zstd": partial(_dump_and_upload, database, s3, "-Z", "zstd"),
             _GZIP: partial(_dump_and_upload, database, s3),
+            "the same with -Z zstd": partial(_dump_and_upload, database, s3, "-Z", "zstd"),
         }
         results: dict[str, list[_Result]] = defaultdict(list)
         for number in range(rounds):
             for name, way in ways.items():
                 # gzip takes minutes, and is far behind.
-                if name != _GZIP or number == 0:
+                if name != _GZIP or number == rounds - 1:
                     results[name].append(way())
     print(f"\nA backup of {stored / 1e9:.2f} GB, until it is in the object store")
     ours = median(each.seconds for each in results[US])
-    for name in US, *reversed(list(ways)[1:]):
+    for name in ways:
         times = sorted(each.seconds for each in results[name])
         print(
             f"  {name:<28}{median(times):7.1f} s ({times[0]:.1f} to {times[-1]:.1f})"
@@ -60,20 +61,22 @@ def run(gigabytes: float, rounds: int) -> None:
 
 
 def _fill(uri: str, size: float) -> int:
-    """Copies of one set of conversations, too far apart for any compressor to see them repeat."""
+    """Conversations that overlap in time, and copies too far apart for a compressor to match."""
     with connect(uri) as connection:
         agent = Agent(connection)
-        for thread, turns in enumerate(TURNS):
-            for _ in range(turns):
-                agent.turn(str(thread))
+        turns = [str(thread) for thread, length in enumerate(TURNS) for _ in range(length)]
+        for thread_id in random.Random(1).sample(turns, len(turns)):
+            agent.turn(thread_id)
+        copies = []
         for table in THREAD_TABLES:
             connection.execute(f"CREATE TEMP TABLE first_{table} AS TABLE {table}")
+            _, *rest = connection.execute(f"TABLE {table} LIMIT 0").description or []
+            columns = ", ".join(["md5(thread_id || %s::text)", *(each.name for each in rest)])
+            copies.append(f"INSERT INTO {table} SELECT {columns} FROM first_{table}")
         measure = "SELECT pg_database_size(current_database()) AS bytes"
         while (stored := connection.execute(measure).fetchall()[0]["bytes"]) < size:
-            for table in THREAD_TABLES:
-                connection.execute(f"UPDATE first_{table} SET thread_id = md5(thread_id)")
-                connection.execute(f"INSERT INTO {table} TABLE first_{table}")
-                connection.execute(f"VACUUM first_{table}")
+            for copy in copies:
+                connection.execute(copy, [stored])
         connection.execute("VACUUM ANALYZE")
     lgpersist("apply", "-", uri=uri, spec=_SPEC)
     return int(stored)

@@ -11,7 +11,7 @@ from statistics import median
 from typing import NamedTuple
 
 from benchmarks.conversations import Agent
-from benchmarks.lab import connect, lgpersist
+from benchmarks.lab import connect, cpu_seconds, lgpersist
 from devkit.database_pod import DatabasePod
 from devkit.postgres import Postgres
 from devkit.processes import children
@@ -28,9 +28,10 @@ class _Side(NamedTuple):
 
 
 class _Cost(NamedTuple):
-    cpu: float
-    seconds: float
-    stored_bytes: float
+    server_cpu_seconds: float
+    connection_cpu_seconds: float
+    invoke_seconds: float
+    stored_megabytes: float
 
 
 def run(rounds: int) -> None:
@@ -58,16 +59,14 @@ def run(rounds: int) -> None:
             connection.execute("ALTER ROLE CURRENT_USER SET default_toast_compression = lz4")
         for turns, count in _CONVERSATIONS.items():
             results = [_round(sides, turns, count, seed) for seed in range(rounds)]
-            print(f"\nA conversation of {turns} turns: the server's CPU, graph.invoke, and disk")
+            print(f"\nA conversation of {turns} turns")
             for name in sides:
-                cost = _Cost(*map(median, zip(*(each[name] for each in results), strict=True)))
-                ratios = sorted(each[name].cpu / each[_STOCK].cpu for each in results)
-                print(
-                    f"  {name:<32}{cost.cpu * 1000:7.0f} ms {median(ratios):5.2f}x "
-                    f"({ratios[0]:.2f} to {ratios[-1]:.2f}){cost.seconds:7.2f} s"
-                    f"{cost.stored_bytes / 1e6:7.2f} MB",
-                    flush=True,
-                )
+                print(f"  {name}")
+                for index, what in enumerate(_Cost._fields):
+                    value = median(each[name][index] for each in results)
+                    ratios = sorted(each[name][index] / each[_STOCK][index] for each in results)
+                    spread = f"({ratios[0]:.2f} to {ratios[-1]:.2f})"
+                    print(f"    {what:<24}{value:8.3f}{median(ratios):7.2f}x {spread}", flush=True)
 
 
 def _round(sides: dict[str, _Side], turns: int, count: int, seed: int) -> dict[str, _Cost]:
@@ -79,7 +78,8 @@ def _round(sides: dict[str, _Side], turns: int, count: int, seed: int) -> dict[s
 
         def totals(name: str) -> _Cost:
             stored = connections[name].execute(size).fetchall()[0]["bytes"]
-            return _Cost(_cpu_seconds(sides[name].server_pid), seconds[name], stored)
+            server = _total_cpu_seconds(sides[name].server_pid)
+            return _Cost(server, cpu_seconds(connections[name]), seconds[name], stored / 1e6)
 
         before = {name: totals(name) for name in sides}
         for turn in range(turns * count):
@@ -93,7 +93,7 @@ def _round(sides: dict[str, _Side], turns: int, count: int, seed: int) -> dict[s
         }
 
 
-def _cpu_seconds(server_pid: int) -> float:
+def _total_cpu_seconds(server_pid: int) -> float:
     """Of all the server's processes, also those that have ended, such as autovacuum's."""
     ticks = 0
     for pid in server_pid, *children(server_pid):

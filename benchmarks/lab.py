@@ -30,6 +30,11 @@ def connect(uri: str) -> psycopg.Connection[DictRow]:
     return psycopg.connect(uri, autocommit=True, prepare_threshold=0, row_factory=dict_row)
 
 
+def cpu_seconds(connection: psycopg.Connection[DictRow]) -> float:
+    """Of the server's process for this connection."""
+    return int(Path(f"/proc/{connection.info.backend_pid}/schedstat").read_text().split()[0]) / 1e9
+
+
 @dataclass(frozen=True)
 class Lab:
     admin_uri: str

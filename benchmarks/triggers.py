@@ -17,7 +17,7 @@ from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.graph import START, MessagesState, StateGraph
 
 from benchmarks import data, history, rules
-from benchmarks.lab import Lab, connect, lgpersist
+from benchmarks.lab import Lab, connect, cpu_seconds, lgpersist
 from benchmarks.peers import Connection
 from langgraph_persistence.retention.connection.queries import Queries
 from langgraph_persistence.retention.install.layout import THREAD_TABLES
@@ -79,11 +79,6 @@ def run(new_lab: Callable[[], Lab], rounds: int) -> None:
         _imports((first, second), new_lab(), rounds)
 
 
-def _cpu_seconds(connection: Connection) -> float:
-    """Of the server's process for this connection."""
-    return int(Path(f"/proc/{connection.info.backend_pid}/schedstat").read_text().split()[0]) / 1e9
-
-
 def _turns(labs: list[Lab], chat: _Chat) -> dict[str, list[float]]:
     """Seconds for a turn on each side, on new connections: server processes differ in speed."""
     dice = random.Random(1)
@@ -121,9 +116,9 @@ def _turns(labs: list[Lab], chat: _Chat) -> dict[str, list[float]]:
                 lgpersist("sweep", "threads", uri=lab.uri)
         # Until the server has planned each statement for good.
         take_turns(ids[:6])
-        before = {side: _cpu_seconds(side) for side in sides}
+        before = {side: cpu_seconds(side) for side in sides}
         seconds = take_turns(ids[6:] * 3 if chat.turns_apart else sorted(ids[6:] * 3))
-        cpu = [(_cpu_seconds(side) - start) / (3 * chat.threads) for side, start in before.items()]
+        cpu = [(cpu_seconds(side) - start) / (3 * chat.threads) for side, start in before.items()]
     return {"server CPU": cpu, "graph.invoke": seconds}
 
 

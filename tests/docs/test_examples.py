@@ -24,6 +24,7 @@ RUN = re.compile(
 )
 NOT_RUN = re.compile(r"^lgpersist operator|--database-url|--kube|--watch| -w\b|https?://")
 """What never ends, or names a server that is not the test's."""
+RUN_ON_REAL_PODS = {"major-upgrade.md"}
 SPEC_KEYS = {field.alias for field in Spec.model_fields.values()}
 CHART_KEYS = set(yaml.safe_load((CHART / "values.yaml").read_text()))
 STORE_SETTINGS = '{"ttl": {"default_ttl": 10080, "refresh_on_read": true, "omit_expired": false}}'
@@ -117,6 +118,7 @@ def reader(cluster, postgres, database_uri, tmp_path, monkeypatch):
 
 def pages(wanted):
     chosen = [page for page in PAGES if any(map(wanted, manual.examples(page)))]
+    chosen = [page for page in chosen if page.name not in RUN_ON_REAL_PODS]
     return pytest.mark.parametrize("page", chosen, ids=lambda page: page.name)
 
 

@@ -27,7 +27,7 @@ def without_script(fields):
     return fields
 
 
-@pytest.mark.parametrize("name", ["managed", "external"])
+@pytest.mark.parametrize("name", ["managed", "external", "backups"])
 def test_the_children_are_as_reviewed(name):
     children = json.dumps(render(load(name), "operator.test/lgpersist:1"))
     text = yaml.safe_dump_all(json.loads(children, object_hook=without_script), sort_keys=False)

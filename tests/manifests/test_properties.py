@@ -44,12 +44,30 @@ def test_no_gap_between_sweeps_is_longer_than_the_interval_or_needlessly_short(i
     assert min(interval, 1440) / 2 < gap <= interval
 
 
+@seeded
+@given(interval=st.integers(1, 12_000) | st.integers(1, 44_640), seed=st.text())
+def test_no_gap_between_backups_is_longer_than_the_interval(interval, seed):
+    minutes, hours, day_of_month, _, weekdays = schedule.long_cron(interval, seed).split()
+    days = range(0, 93, 31) if day_of_month == "1" else range(15)
+    times = [
+        (day * 24 + hour) * 60 + minute
+        for day in days
+        if day % 7 in matching(weekdays, 7)
+        for hour in matching(hours, 24)
+        for minute in matching(minutes, 60)
+    ]
+    longest = max(later - earlier for earlier, later in pairwise(times))
+    assert longest == schedule.long_period(interval) <= interval
+
+
 def test_a_fleet_does_not_fire_at_once():
     assert len({schedule.cron(60, f"shop/agent-{n}/threads") for n in range(500)}) > 55
 
 
 def child_names(name):
     spec = {"checkpointer": {"ttl": {}}, "store": {"ttl": {"sweep_interval_minutes": 1}}}
+    place = {"claimName": "backups"}
+    spec["database"] = {"managed": {"backup": {"destination": place}, "restoreFrom": place}}
     resource = Persistence.model_validate(
         {"apiVersion": API_VERSION, "kind": KIND, "metadata": {"name": name}, "spec": spec}
     )

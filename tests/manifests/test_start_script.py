@@ -10,9 +10,11 @@ from pathlib import Path
 import psycopg
 import pytest
 
+from devkit import clients
 from devkit.database_pod import DatabasePod
 from devkit.postgres import server_user
-from devkit.processes import run, wait_until
+from devkit.processes import CommandError, run, wait_until
+from tests.docs import manual
 
 ENCRYPTED = "SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()"
 
@@ -157,3 +159,21 @@ def test_required_tls_refuses_plain_text_and_a_users_compression_wins(pod):
     with pytest.raises(psycopg.OperationalError, match=r"rejects connection.*no encryption"):
         pod.connect(sslmode="disable")
     assert pod.ask("SHOW default_toast_compression") == "pglz"
+
+
+def test_the_manuals_javascript_connects_as_before_and_can_verify_the_server(
+    pod, require_program, tmp_path
+):
+    def connect(**variables):
+        env = {"POSTGRES_URI": pod.uri, "LANGGRAPH_STORE": '{"ttl": {}}', **variables}
+        run([require_program("node"), "--input-type=module"], input=program, env=env, cwd=tmp_path)
+
+    examples = manual.examples(manual.ROOT / "docs/connect.md")
+    program = next(each.text for each in examples if each.language == "js")
+    (tmp_path / "node_modules").symlink_to(clients.node_modules())
+    pod.start()
+    connect()
+    connect(PGSSLMODE="verify-full", NODE_EXTRA_CA_CERTS=str(pod.ca_file))
+    assert pod.ask("SELECT count(*) FROM checkpoints WHERE parent_checkpoint_id IS NOT NULL") == 5
+    with pytest.raises(CommandError, match="unable to verify"):
+        connect(PGSSLMODE="verify-full")

@@ -24,8 +24,9 @@ until psql --no-psqlrc --no-password -At -c "$describe" >source.json 2>log; do
   sleep 1
 done
 
-# pg_dump has zstd from version 16, in most builds.
-compression=zstd:1
+# pg_dump has zstd from version 16, in most builds. Its lower levels are no faster here: their window
+# is too short to see that each checkpoint repeats the one before.
+compression=zstd
 pg_dump --format=custom --compress=$compression --schema-only --exclude-schema='*' \
   --no-password >/dev/null 2>&1 || compression=1
 
