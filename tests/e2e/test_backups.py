@@ -27,7 +27,10 @@ VECTOR_STORE = """
 import os, sys
 from langgraph.store.postgres import PostgresStore
 
-index = {"dims": 2, "embed": lambda texts: [[t.count("cat"), t.count("dog")] for t in texts]}
+def embed(texts):
+    return [[float("cat" in text), float("dog" in text)] for text in texts]
+
+index = {"dims": 2, "embed": embed}
 with PostgresStore.from_conn_string(os.environ["POSTGRES_URI"], index=index) as store:
     store.setup()
     for word in sys.argv[1:]:
