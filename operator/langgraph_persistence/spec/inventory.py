@@ -54,6 +54,8 @@ class ThreadHoldings(Holdings, DelayedThreads):
     """The settings that `trimBytes` is for."""
     trim_bytes: int | None
     """Estimate of the space that they make reusable within an hour, if they cover every thread."""
+    suggest_lz4: bool
+    """Whether most values are compressed with pglz, on a server that has lz4."""
 
 
 class ThreadDetails(Report):

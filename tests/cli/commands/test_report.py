@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import psycopg
 import pytest
 
+from devkit import ROOT
 from tests.cli.harness import MOMENT, MONTH, config
 
 
@@ -27,6 +28,21 @@ def test_report_counts_charts_and_ranks_what_is_stored(lgpersist, app):
     assert re.search(r"Largest threads\n.*\n  large ", threads)
     assert re.search(r"earlier .* never\n", threads)
     assert re.search("covered +1", items)
+
+
+def test_report_suggests_lz4_for_long_messages_until_its_statement_has_been_run(lgpersist, app):
+    def suggests():
+        return lgpersist("report", "--json").json["threads"]["suggestLz4"]
+
+    app.talk("short")
+    assert not suggests()
+    app.talk("long", say="".join(secrets.token_hex(8) * 3 for _ in range(10_000)))
+    assert suggests()
+
+    [statement] = re.findall("ALTER ROLE .*", lgpersist("report").out)
+    assert statement in (ROOT / "docs/database.md").read_text()
+    app.sql(statement)
+    assert not suggests()
 
 
 @pytest.fixture

@@ -20,6 +20,10 @@ _EXEMPTION_HINTS = {
     "NoExpiry": "see --include-existing-items",
     "StoreNotSwept": "set sweep_interval_minutes",
 }
+_LZ4_HINT = (
+    "Values are compressed with pglz. lz4 needs less CPU; run this as the application's role:",
+    "ALTER ROLE CURRENT_USER SET default_toast_compression = lz4;",
+)
 
 
 def print_report(inventory: Inventory, *, preview: bool, older_than: float | None) -> None:
@@ -94,6 +98,9 @@ def _target_section(
     if isinstance(holdings, ThreadHoldings) and holdings.largest:
         yield _heading("Largest threads")
         yield _table(_largest_thread_rows(holdings), "lrrl")
+    if isinstance(holdings, ThreadHoldings) and holdings.suggest_lz4:
+        yield _heading("Compression")
+        yield _table(([line] for line in _LZ4_HINT), "l")
     if older_than is not None and holdings.older is not None:
         yield _heading(f"{title} older than {text.format_duration(older_than)}")
         rows = [

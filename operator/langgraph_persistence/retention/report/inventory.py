@@ -123,6 +123,7 @@ async def _threads(
     groups, settings = _groups(summary), question.rules.retention.threads
     stored_bytes = await session.value("report.stored_bytes", layout.THREAD_TABLES)
     sample = TypeAdapter(list[_Sampled]).validate_json(summary["sample"])
+    suggest_lz4 = await session.value("report.suggest_lz4")
     await session.run("report.by_primary_key")
     trim_bytes = None
     if history := question.history or settings.history:
@@ -141,6 +142,7 @@ async def _threads(
         history_bytes=round(stored_bytes * await _freed(session, sample, 1, 0)),
         history=history,
         trim_bytes=trim_bytes,
+        suggest_lz4=suggest_lz4,
     )
     return holdings, unseen_rule_keys(summary["unseen_keys"])
 

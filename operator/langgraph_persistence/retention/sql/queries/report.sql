@@ -13,6 +13,27 @@ SET LOCAL work_mem = '64MB';
 SELECT coalesce(sum(pg_total_relation_size(to_regclass(format('%I.%I', {{schema_name}}, name)))), 0)::bigint
 FROM unnest($1::text[]) AS name
 
+-- name: suggest_lz4
+-- Whether most of a sample is compressed with pglz, and nothing shows that new values get lz4.
+-- The application may have another role, and so other settings, than we do.
+WITH size AS (
+    SELECT attcompression, pg_relation_size(attrelid) AS bytes FROM pg_attribute
+    WHERE attrelid = format('%I.checkpoint_blobs', {{schema_name}})::regclass AND attname = 'blob'
+), sample AS (
+    SELECT pg_column_compression(blob) AS method, pg_column_size(blob) AS bytes
+    FROM {{schema}}.checkpoint_blobs
+    TABLESAMPLE SYSTEM ((SELECT 100 / greatest(bytes / 2e6, 1) FROM size)) REPEATABLE (0)
+)
+SELECT EXISTS (
+    SELECT FROM size, pg_settings
+    WHERE name = 'default_toast_compression' AND setting = 'pglz' AND 'lz4' = ANY (enumvals)
+        AND attcompression = ''
+) AND (
+    SELECT count(*) FILTER (WHERE method = 'lz4') = 0
+        AND coalesce(sum(bytes) FILTER (WHERE method = 'pglz'), 0) > greatest(sum(bytes) / 2, 1e5)
+    FROM sample
+)
+
 -- name: no_ledger
 -- An empty ledger, for a database that we have not touched.
 SELECT * FROM json_to_recordset('[]') AS t (
