@@ -14,6 +14,7 @@ from devkit.cluster import Object
 from devkit.database_pod import PASSWORD, DatabasePod, managed_resource
 from devkit.local_pod import LocalPod
 from devkit.postgres import hand_to_server, programs, server_user
+from devkit.processes import children, run
 from langgraph_persistence.manifests import backup
 from langgraph_persistence.manifests.job import Image
 
@@ -53,7 +54,13 @@ class BackupPod:
         spec = backup.restore_spec(resource, managed, managed.restore_from, _PROGRAMS, "")
         self._files["/data"] = self._database.volume
         path = f"{programs(version)}{os.pathsep}{os.defpath}"
-        return self._start(spec, {"PGHOST": str(self._directory / "socket"), "PATH": path})
+        self._inside = {"PGHOST": str(self._directory / "socket"), "PATH": path}
+        return self._start(spec, self._inside)
+
+    def psql(self, statement: str) -> str:
+        """On a restore's own server. Empty if that is not running."""
+        login = ["--username=postgres", f"--port={self._database.port}"]
+        return run(["psql", *login, "-Atc", statement], env=self._inside, check=False)
 
     def _start(self, spec: Object, variables: dict[str, str]) -> Self:
         pod = spec["template"]["spec"]
@@ -62,9 +69,7 @@ class BackupPod:
             container = pod["containers"][index] | _SERVER_DEFAULTS
             alone = {"metadata": {"namespace": ""}, "spec": pod | {"containers": [container]}}
             folder = self._directory / container["name"]
-            return LocalPod(
-                alone, self._lookup, folder, overrides, self._files, process_group=0, **options
-            )
+            return LocalPod(alone, self._lookup, folder, overrides, self._files, **options)
 
         self.postgres = start(0, {"PGPORT": str(self._database.port), **variables}, **server_user())
         self.ours = start(1, {})
@@ -75,8 +80,17 @@ class BackupPod:
         return {"data": {key: b64encode(value.encode()).decode() for key, value in values}}
 
     def kill(self, container: LocalPod) -> None:
-        with suppress(ProcessLookupError):
-            os.killpg(container.daemon.process.pid, signal.SIGKILL)
+        """With all its processes: PostgreSQL's each have a process group of their own."""
+
+        def family(pid: int) -> list[int]:
+            with suppress(OSError):
+                return [pid, *(each for child in children(pid) for each in family(child))]
+            return []
+
+        process = container.daemon.process
+        for pid in family(process.pid) if process.poll() is None else []:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
 
     def wait(self) -> Object:
         """The termination message, once both containers have ended by themselves."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 import httpx
+import trustme
 from obstore.exceptions import BaseError
 from obstore.store import S3Store
 
@@ -19,7 +20,7 @@ BUCKET = "backups"
 
 
 class S3Server:
-    """It listens on loopback. With `address`, the S3 port alone is there instead."""
+    """It listens on loopback. With `address`, the S3 ports alone are there instead."""
 
     def __init__(self, address: str = "127.0.0.1") -> None:
         self._address = address
@@ -33,7 +34,14 @@ class S3Server:
         (self.directory / "s3.json").write_text(json.dumps({"identities": [user]}))
         parts = ("master", "volume", "filer", "s3")
         names = [f"{part}.port{kind}" for part in parts for kind in ("", ".grpc")]
+        names.append("s3.port.https")
         ports = dict(zip(names, free_ports(len(names)), strict=True))
+        authority, pem = trustme.CA(), self.directory / "server.pem"
+        authority.issue_cert(self._address).private_key_and_cert_chain_pem.write_to_path(pem)
+        self.https_variables = {
+            "AWS_ENDPOINT_URL": f"https://{self._address}:{ports['s3.port.https']}",
+            "LGPERSIST_STORAGE_CA": authority.cert_pem.bytes().decode(),
+        }
         self.endpoint = f"http://{self._address}:{ports['s3.port']}"
         self._filer = f"http://127.0.0.1:{ports['filer.port']}"
         flags = {
@@ -43,6 +51,8 @@ class S3Server:
             "ip.bind": "127.0.0.1",
             "s3.ip.bind": self._address,
             "s3.config": self.directory / "s3.json",
+            "s3.cert.file": pem,
+            "s3.key.file": pem,
             "s3.port.iceberg": 0,
             "s3.localSocket": self.directory / "s3.sock",
             "filer.localSocket": self.directory / "filer.sock",

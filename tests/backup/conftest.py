@@ -9,6 +9,7 @@ from devkit.backup_pod import BackupPod
 from devkit.database_pod import DatabasePod
 from devkit.s3 import BUCKET, S3Server
 from langgraph_persistence.backup.folder import Folder
+from tests.backup import halfway
 from tests.retention.harness import App, Retention
 
 HOUR = {"default_ttl": 60}
@@ -79,6 +80,15 @@ def source():
             app.sql("SELECT langgraph_ttl.set_thread_ttl('never', NULL)")
             app.sql("SELECT langgraph_ttl.set_thread_ttl('expired', 0.000001)")
             assert Retention(pod.uri).sweep().deleted == 1
+        yield pod
+
+
+@pytest.fixture(scope="session")
+def gated():
+    with DatabasePod() as pod:
+        pod.start(parameters={"fsync": "off"})
+        with pod.connect() as connection:
+            connection.execute(halfway.TABLES)
         yield pod
 
 

@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -13,6 +12,7 @@ import pytest
 from devkit.processes import children, free_ports, run, wait_until
 from langgraph_persistence.backup import object_store
 from langgraph_persistence.spec.errors import ProblemError
+from tests.backup import halfway
 
 LGPERSIST = Path(sys.executable).with_name("lgpersist")
 
@@ -21,26 +21,7 @@ def files_of(*reports):
     return {f"{each['name']}.{kind}" for each in reports for kind in ("dump", "json")}
 
 
-@contextmanager
-def table(database, rows):
-    """Of 1 KiB each, which no compression shrinks to less than half."""
-    noise = "SELECT string_agg(md5(n || '.' || i), '') FROM generate_series(1, 32) i"
-    with database.connect() as connection:
-        connection.execute(
-            f"CREATE TABLE big AS SELECT ({noise}) FROM generate_series(1, {rows}) n"
-        )
-        yield
-        connection.execute("DROP TABLE big")
-
-
-@pytest.fixture(scope="module")
-def large(source):
-    with table(source, 100_000):
-        yield source
-
-
-def test_keep_counts_only_whole_backups_of_this_volume_and_spares_all_else(source, target, place):
-    target.start()
+def test_keep_counts_only_whole_backups_of_this_volume_and_spares_all_else(source, gated, place):
     oldest, damaged = place.back_up(source), place.back_up(source)
     place.write(f"{damaged['name']}.dump", b"cut")
     lookalike = "20200101T000000.000Z-" + oldest["name"].rpartition("-")[2]
@@ -48,12 +29,12 @@ def test_keep_counts_only_whole_backups_of_this_volume_and_spares_all_else(sourc
     for name in foreign:
         place.write(name, place.read(f"{oldest['name']}.json"))
 
-    empty = place.back_up(target, keep=1)
+    other = place.back_up(gated, keep=1)
     second = place.back_up(source, keep=2)
-    assert place.files() == foreign | files_of(oldest, damaged, empty, second)
+    assert place.files() == foreign | files_of(oldest, damaged, other, second)
 
     third = place.back_up(source, keep=2)
-    assert place.files() == foreign | files_of(empty, second, third)
+    assert place.files() == foreign | files_of(other, second, third)
     assert (third["kept"], third["warnings"]) == (2, [])
 
 
@@ -85,8 +66,8 @@ def test_wrong_settings_are_named_and_no_key_is_shown(source, bucket, keys, reas
         assert (bucket.keys | keys)[name] not in pod.logs() + error["message"]
 
 
-def test_a_line_break_after_a_key_does_no_harm(source, bucket):
-    keys = {name: f"{value}\n" for name, value in bucket.keys.items()}
+def test_a_store_with_a_private_ca_and_keys_that_end_in_a_line_break_work(source, bucket, s3):
+    keys = {name: f"{value}\n" for name, value in (bucket.keys | s3.https_variables).items()}
     assert files_of(bucket.pod(source, **keys).back_up().wait()) == bucket.files()
 
 
@@ -121,40 +102,38 @@ def test_a_table_that_the_application_cannot_read_fails_the_backup_by_name(sourc
     assert "permission denied for table private" in error["message"]
 
 
-def bytes_read(container):
-    return int(Path(f"/proc/{container.daemon.process.pid}/io").read_text().split()[1])
+@pytest.mark.parametrize(
+    ("place", "victim", "reason"),
+    [
+        ("bucket", "pg_dump", "DumpFailed"),
+        ("bucket", "the pod", "Interrupted"),
+        ("folder", "its container", "DumpFailed"),
+        ("folder", "the upload", None),
+    ],
+    indirect=["place"],
+)
+def test_a_backup_that_is_killed_halfway_does_not_count_and_leaves_nothing(
+    gated, place, s3, victim, reason
+):
+    good = place.back_up(gated)
+    with gated.connect() as connection, connection.transaction():
+        connection.execute(halfway.HOLD_DUMPS)
+        pod = place.pod(gated).back_up(keep=1)
+        wait_until(lambda: gated.ask(f"SELECT EXISTS ({halfway.HELD_DUMPS})"), "pg_dump to wait")
+        wait_until(lambda: s3.unfinished_uploads() or place.files() - files_of(good), "the upload")
+        if victim == "pg_dump":
+            os.kill(*children(pod.postgres.daemon.process.pid), signal.SIGKILL)
+        elif victim == "the pod":
+            pod.ours.terminate()
+        else:
+            pod.kill(pod.ours if victim == "the upload" else pod.postgres)
+        pod.ours.daemon.process.wait(90)
 
-
-@pytest.mark.parametrize("victim", ["pg_dump", "its container", "the upload", "the pod"])
-def test_a_backup_that_is_killed_halfway_does_not_count_and_removes_nothing(large, place, victim):
-    good = place.back_up(large)
-    pod = place.pod(large).back_up(keep=1)
-    script = pod.postgres.daemon.process.pid
-    while bytes_read(pod.ours) < 25_000_000:
-        assert pod.ours.daemon.process.poll() is None
-    os.killpg(script, signal.SIGSTOP)
-    if victim == "pg_dump":
-        os.kill(*children(script), signal.SIGKILL)
-    elif victim == "the pod":
-        pod.ours.terminate()
-    else:
-        pod.kill(pod.ours if victim == "the upload" else pod.postgres)
-    if victim != "its container":
-        os.killpg(script, signal.SIGCONT)
-
-    reason = pod.wait().get("error", {}).get("reason")
-    assert reason == {"the upload": None, "the pod": "Interrupted"}.get(victim, "DumpFailed")
-    assert {name for name in place.files() if "unfinished" not in name} == files_of(good)
+    assert pod.wait().get("error", {}).get("reason") == reason
     if victim == "the upload":
-        assert files_of(place.back_up(large, keep=1)) == place.files()
-
-
-def test_a_failed_dump_leaves_no_parts_in_the_bucket(large, bucket, s3):
-    before = s3.unfinished_uploads()
-    pod = bucket.pod(large).back_up()
-    wait_until(lambda: s3.unfinished_uploads() > before, "the upload to begin")
-    pod.kill(pod.postgres)
-    assert (pod.wait()["error"]["reason"], s3.unfinished_uploads()) == ("DumpFailed", before)
+        assert {name for name in place.files() if "unfinished" not in name} == files_of(good)
+        good = place.back_up(gated, keep=1)
+    assert (place.files(), s3.unfinished_uploads()) == (files_of(good), 0)
 
 
 def test_a_file_that_cannot_be_removed_is_a_warning_and_the_backup_counts(source, folder):

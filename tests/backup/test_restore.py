@@ -13,6 +13,7 @@ from langgraph_persistence.backup import download, upload
 from langgraph_persistence.backup.catalog import Catalog
 from langgraph_persistence.backup.folder import Folder
 from langgraph_persistence.backup.pipes import Pipes
+from tests.backup import halfway
 from tests.backup.conftest import HOUR
 from tests.retention.harness import App, Retention
 
@@ -32,10 +33,10 @@ def as_superuser(database, statement):
     return run(["psql", "-At", "-d", "app", "-c", statement], **database.inside()).strip()
 
 
-def test_a_restore_brings_back_every_row_and_expiry_goes_on(source, place, target):
-    place.back_up(source)
-    newest = place.back_up(source)["name"]
-    assert place.pod(target).restore().wait() == {"name": newest}
+def test_a_restore_brings_back_every_row_and_expiry_goes_on(source, bucket, target):
+    bucket.back_up(source)
+    newest = bucket.back_up(source)["name"]
+    assert bucket.pod(target).restore().wait() == {"name": newest}
 
     target.start()
     assert contents(target) == contents(source)
@@ -61,19 +62,19 @@ def test_a_volume_with_data_is_left_alone_even_if_the_place_is_empty(folder, tar
     assert target.ask("TABLE mine") == 7
 
 
-def test_a_missing_or_damaged_backup_is_named_and_leaves_no_database(source, place, target):
+def test_a_missing_or_damaged_backup_is_named_and_leaves_no_database(source, bucket, target):
     def refusal(name=None):
-        error = place.pod(target).restore(name).wait()["error"]
+        error = bucket.pod(target).restore(name).wait()["error"]
         assert not target.data.exists()
         return f"{error['reason']}: {error['message']}"
 
     assert refusal().startswith("BackupNotFound: there is no complete backup")
-    older, newest = (place.back_up(source)["name"] for _ in range(2))
+    older, newest = (bucket.back_up(source)["name"] for _ in range(2))
     assert (
         refusal("monday")
         == f"BackupNotFound: there is no backup monday; the newest are {newest}, {older}"
     )
-    dump = place.read(f"{newest}.dump")
+    dump = bucket.read(f"{newest}.dump")
     for file, content, words in [
         (f"{newest}.dump", dump[:-9], f"has {len(dump) - 9} bytes"),
         (f"{newest}.dump", dump[:-200] + bytes(200), "checksum"),
@@ -81,32 +82,35 @@ def test_a_missing_or_damaged_backup_is_named_and_leaves_no_database(source, pla
         (f"{newest}.dump", dump.replace(b"vector data type", b"vector data typo"), "checksum"),
         (f"{newest}.json", b"{", "cut short"),
     ]:
-        place.write(file, content)
+        bucket.write(file, content)
         found = refusal()
         assert found.startswith("BackupDamaged")
         assert words in found
         assert found.endswith(f"restoreFrom.backup to {older}")
-    assert place.pod(target).restore(f"{older}.dump").wait() == {"name": older}
+    assert bucket.pod(target).restore(f"{older}.dump").wait() == {"name": older}
 
 
 def test_a_restore_that_is_killed_starts_again_and_one_that_finished_is_not_repeated(
-    source, folder, target
+    gated, folder, target
 ):
-    name = folder.back_up(source)["name"]
-    for victim in "postgres", "ours":
+    def start_and_reach_the_gate():
         pod = folder.pod(target).restore()
-        if victim == "postgres":
-            wait_until((target.volume / "pgdata.new" / "postmaster.opts").exists, "its server")
-        else:
-            # The script has this line, and the rest is held up behind initdb.
-            wait_until(lambda pod=pod: "The files belonging" in pod.logs(), "initdb")
+        wait_until(lambda: pod.psql(halfway.SLEEPERS), "the restore to be halfway")
+        return pod
+
+    name = folder.back_up(gated)["name"]
+    for victim in "postgres", "ours":
+        pod = start_and_reach_the_gate()
         pod.kill(getattr(pod, victim))
+        pod.psql(halfway.WAKE_SLEEPERS)
         assert "name" not in pod.wait()
         assert not target.data.exists()
-    for _ in range(2):
-        assert folder.pod(target).restore().wait() == {"name": name}
+
+    pod = start_and_reach_the_gate()
+    pod.psql(halfway.WAKE_SLEEPERS)
+    assert pod.wait() == folder.pod(target).restore().wait() == {"name": name}
     target.start()
-    assert contents(target) == contents(source)
+    assert target.ask("SELECT count(*) FROM tail") == 20_000
 
 
 def test_a_newer_major_version_restores_what_a_superuser_added_and_an_older_refuses(folder, target):

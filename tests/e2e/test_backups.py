@@ -9,6 +9,7 @@ from devkit import ROOT, node
 from devkit.node.config import CTR
 from devkit.processes import run
 from devkit.s3 import BUCKET, S3Server
+from tests.backup.halfway import HELD_DUMPS, HOLD_DUMPS, SLEEPERS, TABLES, WAKE_SLEEPERS
 from tests.e2e.tenant import DATABASE_POD, is_ready
 
 PREFIX = "agent"
@@ -37,20 +38,6 @@ with PostgresStore.from_conn_string(os.environ["POSTGRES_URI"], index=index) as 
         store.put(("pets",), word, {"text": word})
     print(*(item.key for item in store.search(("pets",), query="dog")))
 """
-# `ballast` is more than one part of an upload. `zz_gate` is the last table: a dump waits there
-# while its index is locked, and a restore, which has no client address, until it is cancelled.
-HALFWAY = """
-CREATE TABLE ballast AS SELECT sha512(int4send(n)) FROM generate_series(1, 200000) n;
-CREATE FUNCTION gate() RETURNS boolean LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM pg_sleep(600) WHERE inet_client_addr() IS NULL;
-    RETURN true;
-EXCEPTION WHEN query_canceled THEN RETURN true;
-END $$;
-CREATE TABLE zz_gate (toasted text STORAGE EXTERNAL CHECK (gate()));
-INSERT INTO zz_gate VALUES (repeat('x', 10000));
-"""
-SLEEPERS = "FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +58,7 @@ def tenant(new_tenant, s3):
     tenant.chat("kept", "remember the birthday")
     tenant.chat("before", "hello")
     tenant.run_in_agent(VECTOR_STORE, "cat", "dog")
-    tenant.sql(HALFWAY)
+    tenant.sql(TABLES)
     assert tenant.back_up()["reason"] == "BackupComplete"
     yield tenant
     tenant.kubectl("delete", "lgpersist/agent", "deployment/agent", "--wait=false")
@@ -113,8 +100,7 @@ def test_backups_that_fail_are_explained_and_neither_count_nor_remove_the_good_o
         return condition["message"]
 
     def halfway(dumps):
-        waiting = "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
-        tenant.wait_until(lambda: len(tenant.sql(waiting)) == dumps, "pg_dump to be halfway")
+        tenant.wait_until(lambda: len(tenant.sql(HELD_DUMPS)) == dumps, "pg_dump to be halfway")
         tenant.wait_until(s3.unfinished_uploads, "the upload to begin")
         return running_pod(tenant, "backup")
 
@@ -124,8 +110,8 @@ def test_backups_that_fail_are_explained_and_neither_count_nor_remove_the_good_o
     give_keys(tenant, s3)
 
     with ThreadPoolExecutor() as background:
-        background.submit(tenant.sql, "REINDEX TABLE zz_gate; SELECT pg_sleep(300)", check=False)
-        tenant.wait_until(lambda: tenant.sql(f"SELECT 1 {SLEEPERS}"), "the lock")
+        background.submit(tenant.sql, f"{HOLD_DUMPS}; SELECT pg_sleep(300)", check=False)
+        tenant.wait_until(lambda: tenant.sql(SLEEPERS), "the lock")
         try:
             with tenant.backup():
                 pg_dump = "$(cat /proc/1/task/1/children)"
@@ -135,7 +121,7 @@ def test_backups_that_fail_are_explained_and_neither_count_nor_remove_the_good_o
                 kill(halfway(2), "lgpersist")
             assert "exited with status 137" in failure()
         finally:
-            tenant.sql(f"SELECT pg_terminate_backend(pid) {SLEEPERS}")
+            tenant.sql(WAKE_SLEEPERS)
 
     s3.store(PREFIX).put("notes.txt", b"not a backup")
     assert tenant.back_up()["status"] == "True"
@@ -152,7 +138,7 @@ def test_lost_database_comes_back_whole_and_no_client_gets_in_before(tenant, s3,
     def at_the_gate():
         def probe():
             pods = filter(is_ready, tenant.pods("restore"))
-            ask = "psql", "-Atc", f"SELECT 1 {SLEEPERS}"
+            ask = "psql", "-Atc", SLEEPERS
             return next((pod for pod in pods if in_postgres(tenant, pod, *ask)), None)
 
         return tenant.wait_until(probe, "the restore to be halfway")
@@ -179,7 +165,7 @@ def test_lost_database_comes_back_whole_and_no_client_gets_in_before(tenant, s3,
     pod = at_the_gate()
     seen = [each["metadata"] for each in recorder.versions("pods", tenant.namespace)]
     assert DATABASE_POD not in {each["name"] for each in seen if each["uid"] not in old_pods}
-    in_postgres(tenant, pod, "psql", "-c", f"SELECT pg_cancel_backend(pid) {SLEEPERS}")
+    in_postgres(tenant, pod, "psql", "-c", WAKE_SLEEPERS)
     tenant.wait_ready()
 
     assert tenant.status()["database"]["restoredFrom"] == name

@@ -80,10 +80,14 @@ def test_backups_are_added_tried_again_and_removed_with_no_restart(tenant, opera
     assert tenant.get(*DATABASE)["metadata"]["uid"] == database["metadata"]["uid"]
 
 
-def test_backup_that_runs_under_a_mistaken_keep_is_stopped_and_made_again(tenant):
+def test_scheduled_backups_count_and_one_under_a_mistaken_keep_is_stopped_and_made_again(tenant):
     tenant.apply(managed(backup=backups(keep=1)))
     tenant.report_database_pod(ready=True)
-    tenant.annotate("backup-now", "1")
+    tenant.exists("CronJob", "agent-backup")
+    tenant.kubectl("create", "job", "monday", "--from=cronjob/agent-backup")
+    end(tenant, "backup", name="monday", sizeBytes=5, kept=1)
+    tenant.condition("BackedUp", "BackupComplete")
+    tenant.kubectl("create", "job", "tuesday", "--from=cronjob/agent-backup")
     mistaken = pending_pod(tenant, "backup")
 
     tenant.apply(managed(backup=backups(keep=10)))

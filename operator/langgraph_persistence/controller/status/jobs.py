@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import filterfalse, product, starmap
 from typing import TypeVar
 
 from pydantic import ValidationError
@@ -69,8 +68,12 @@ async def why_not_started(
     job: CachedObject, children: Children, findings: Findings
 ) -> Cause | None:
     if found := pods_of(job, children):
-        ours = product(filterfalse(_is_evicted, found), (CONTAINER, statefulset.CONTAINER))
-        causes = starmap(pods.why_not_started, ours)
+        causes = (
+            pods.why_not_started(pod, container)
+            for pod in found
+            if not _is_evicted(pod)
+            for container in (CONTAINER, statefulset.CONTAINER)
+        )
         return next(filter(None, causes), None)
     # The Job controller sets the start time when it has tried to make the pod.
     return await pods.why_refused(job, children, findings) if "startTime" in job.status else None
