@@ -4,8 +4,6 @@ import json
 import os
 import signal
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -13,8 +11,7 @@ from devkit.processes import children, free_ports, run, wait_until
 from langgraph_persistence.backup import object_store
 from langgraph_persistence.spec.errors import ProblemError
 from tests.backup import halfway
-
-LGPERSIST = Path(sys.executable).with_name("lgpersist")
+from tests.cli.harness import PROGRAM
 
 
 def files_of(*reports):
@@ -40,7 +37,7 @@ def test_keep_counts_only_whole_backups_of_this_volume_and_spares_all_else(sourc
 
 def test_a_backup_is_listed_and_is_a_dump_that_pg_restore_reads(source, bucket, tmp_path):
     report = bucket.back_up(source)
-    listing = run([LGPERSIST, "backup", "list", bucket.where, "--json"], env=bucket.keys)
+    listing = run([PROGRAM, "backup", "list", bucket.where, "--json"], env=bucket.keys)
     [listed] = json.loads(listing)["backups"]
     assert (listed["name"], listed["resource"]) == (report["name"], "default/agent")
     (tmp_path / "dump").write_bytes(dump := bucket.read(f"{report['name']}.dump"))
@@ -146,6 +143,6 @@ def test_a_file_that_cannot_be_removed_is_a_warning_and_the_backup_counts(source
 
 
 def test_a_place_that_is_neither_a_folder_nor_a_url_is_refused_without_being_quoted():
-    done = subprocess.run([LGPERSIST, "backup", "list", "ftp://me:key@a"], capture_output=True)
+    done = subprocess.run([PROGRAM, "backup", "list", "ftp://me:key@a"], capture_output=True)
     assert (done.returncode, b"PLACE must be" in done.stderr) == (2, True)
     assert b"me:key" not in done.stderr

@@ -2,11 +2,13 @@
 
 import io
 import json
+import re
 
 import psycopg
 import pytest
 from psycopg import sql
 
+from devkit import ROOT
 from devkit.database_pod import DatabasePod
 from devkit.processes import run, wait_until
 from langgraph_persistence.backup import download, upload
@@ -15,6 +17,7 @@ from langgraph_persistence.backup.folder import Folder
 from langgraph_persistence.backup.pipes import Pipes
 from tests.backup import halfway
 from tests.backup.conftest import HOUR
+from tests.cli.harness import PROGRAM
 from tests.retention.harness import App, Retention
 
 
@@ -52,6 +55,23 @@ def test_a_restore_brings_back_every_row_and_expiry_goes_on(source, bucket, targ
         retention.apply(HOUR)
         retention.wait(61)
         assert (retention.sweep().deleted, app.threads()) == (1, {"never"})
+
+
+def test_the_manuals_command_erases_again_what_a_restore_brought_back(source, folder, target):
+    with App(source.uri) as app:
+        app.turn("ada-1")
+    folder.back_up(source)
+    erase = [PROGRAM, "erase", "--id-prefix=ada-", "--yes", "--json"]
+    receipt = json.loads(run(erase, env={"POSTGRES_URI": source.uri}))
+    folder.pod(target).restore().wait()
+    target.start()
+
+    [again] = re.findall(r"jq .* \| lgpersist (.*)", (ROOT / "docs/restore.md").read_text())
+    with App(target.uri) as app:
+        assert app.threads() == {"ada-1", "plain", "never"}
+        ids = "\n".join(receipt["threadIds"])
+        run([PROGRAM, *again.split()], input=ids, env={"POSTGRES_URI": target.uri})
+        assert app.threads() == {"plain", "never"}
 
 
 def test_a_volume_with_data_is_left_alone_even_if_the_place_is_empty(folder, target):

@@ -106,8 +106,8 @@ def test_backups_that_fail_are_explained_and_neither_count_nor_remove_the_good_o
 
     give_keys(tenant, s3, AWS_SECRET_ACCESS_KEY="not-the-secret-key")
     tenant.back_up()
-    assert "StorageDenied: The object store answered 403" in failure()
     give_keys(tenant, s3)
+    assert "StorageDenied: the object store answered 403" in failure()
 
     with ThreadPoolExecutor() as background:
         background.submit(tenant.sql, f"{HOLD_DUMPS}; SELECT pg_sleep(300)", check=False)
@@ -146,13 +146,12 @@ def test_lost_database_comes_back_whole_and_no_client_gets_in_before(tenant, s3,
     name, bucket = tenant.status()["backup"]["latest"], s3.store(PREFIX)
     dump = bucket.get(f"{name}.dump").bytes()
     volume = tenant.get("pvc", "agent-data")["spec"]["volumeName"]
+    old_pod = tenant.database_uid()
     tenant.kubectl("delete", "lgpersist/agent", "pvc/agent-data")
     tenant.kubectl("delete", "pv", volume)
 
     restore_from(PLACE | {"url": f"s3://{BUCKET}/empty"})
     assert tenant.wait_for_message("Stalled", "no complete backup")["reason"] == "BackupNotFound"
-    old_pods = {pod["metadata"]["uid"] for pod in recorder.versions("pods", tenant.namespace)}
-    assert tenant.get("pod", DATABASE_POD) is None
 
     bucket.put(f"{name}.dump", dump[: len(dump) // 2])
     restore_from(PLACE)
@@ -164,7 +163,7 @@ def test_lost_database_comes_back_whole_and_no_client_gets_in_before(tenant, s3,
 
     pod = at_the_gate()
     seen = [each["metadata"] for each in recorder.versions("pods", tenant.namespace)]
-    assert DATABASE_POD not in {each["name"] for each in seen if each["uid"] not in old_pods}
+    assert {each["uid"] for each in seen if each["name"] == DATABASE_POD} == {old_pod}
     in_postgres(tenant, pod, "psql", "-c", WAKE_SLEEPERS)
     tenant.wait_ready()
 
