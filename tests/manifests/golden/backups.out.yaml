@@ -632,7 +632,7 @@ spec:
               name: agent-app
               key: uri
         - name: LGPERSIST_POLICY
-          value: '{"rules":{"checkpointer":{},"store":{},"retention":{"threads":{"clock":"Created","includeExisting":false},"store":{"enforceDefault":false,"includeExisting":false},"dryRun":false},"suspend":false},"revision":{"owner":"shop/agent","created":"2026-01-01T00:00:00Z","generation":1}}'
+          value: '{"rules":{"checkpointer":{},"store":{},"retention":{"threads":{"clock":"Created","includeExisting":false,"rules":[]},"store":{"enforceDefault":false,"includeExisting":false},"dryRun":false},"suspend":false},"revision":{"owner":"shop/agent","created":"2026-01-01T00:00:00Z","generation":1}}'
         - name: LGPERSIST_CONNECT_WAIT
           value: '30'
         - name: LGPERSIST_REPORT_FILE

@@ -341,7 +341,7 @@ spec:
               name: agent-app
               key: uri
         - name: LGPERSIST_POLICY
-          value: '{"rules":{"checkpointer":{"ttl":{"strategy":"delete","default_ttl":43200.0,"sweep_interval_minutes":90}},"store":{},"retention":{"threads":{"clock":"Created","includeExisting":false},"store":{"enforceDefault":false,"includeExisting":false},"dryRun":false},"suspend":false},"revision":{"owner":"shop/agent","created":"2026-01-01T00:00:00Z","generation":1}}'
+          value: '{"rules":{"checkpointer":{"ttl":{"strategy":"delete","default_ttl":43200.0,"sweep_interval_minutes":90}},"store":{},"retention":{"threads":{"clock":"Created","includeExisting":false,"rules":[]},"store":{"enforceDefault":false,"includeExisting":false},"dryRun":false},"suspend":false},"revision":{"owner":"shop/agent","created":"2026-01-01T00:00:00Z","generation":1}}'
         - name: LGPERSIST_CONNECT_WAIT
           value: '30'
         - name: LGPERSIST_REPORT_FILE
@@ -439,7 +439,7 @@ spec:
                   name: agent-app
                   key: uri
             - name: LGPERSIST_POLICY
-              value: '{"rules":{"checkpointer":{"ttl":{"strategy":"delete","default_ttl":43200.0,"sweep_interval_minutes":90}},"store":{},"retention":{"threads":{"clock":"Created","includeExisting":false},"store":{"enforceDefault":false,"includeExisting":false},"dryRun":false},"suspend":false},"revision":{"owner":"shop/agent","created":"2026-01-01T00:00:00Z","generation":1}}'
+              value: '{"rules":{"checkpointer":{"ttl":{"strategy":"delete","default_ttl":43200.0,"sweep_interval_minutes":90}},"store":{},"retention":{"threads":{"clock":"Created","includeExisting":false,"rules":[]},"store":{"enforceDefault":false,"includeExisting":false},"dryRun":false},"suspend":false},"revision":{"owner":"shop/agent","created":"2026-01-01T00:00:00Z","generation":1}}'
             - name: LGPERSIST_CONNECT_WAIT
               value: '30'
             - name: LGPERSIST_REPORT_FILE
