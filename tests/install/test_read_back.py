@@ -14,6 +14,7 @@ from devkit.processes import run
 
 EXAMPLES = ROOT / "examples"
 HEALTH_CHECK = EXAMPLES / "argocd" / "health-check.yaml"
+PATCHES = {HEALTH_CHECK, EXAMPLES / "agent" / "verify-tls.yaml"}
 """A patch, which the test with Argo CD applies."""
 
 
@@ -80,7 +81,7 @@ def test_the_kustomization_reads_back(read_back, cluster):
 
 @pytest.mark.parametrize(
     "path",
-    sorted(set(EXAMPLES.rglob("*.yaml")) - {HEALTH_CHECK}),
+    sorted(set(EXAMPLES.rglob("*.yaml")) - PATCHES),
     ids=lambda path: str(path.relative_to(EXAMPLES)),
 )
 def test_each_example_reads_back(read_back, install_crds, third_party_crds, path):
