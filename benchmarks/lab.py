@@ -30,6 +30,11 @@ def connect(uri: str) -> psycopg.Connection[DictRow]:
     return psycopg.connect(uri, autocommit=True, prepare_threshold=0, row_factory=dict_row)
 
 
+def cpu_seconds(connection: psycopg.Connection[DictRow]) -> float:
+    """Of the server's process for this connection."""
+    return int(Path(f"/proc/{connection.info.backend_pid}/schedstat").read_text().split()[0]) / 1e9
+
+
 @dataclass(frozen=True)
 class Lab:
     admin_uri: str
@@ -88,5 +93,9 @@ def lgpersist(*args: str, uri: str = "", spec: object = None) -> Run:
         seconds = time.perf_counter() - began
         if done.returncode:
             raise RuntimeError(f"lgpersist {' '.join(args)}: {done.stderr}")
-        status = dict(line.split(":", 1) for line in Path(peak.name).read_text().splitlines())
-    return Run(done.stdout, seconds, int(status["VmHWM"].split()[0]) / 1024)
+        return Run(done.stdout, seconds, peak_mebibytes(Path(peak.name)))
+
+
+def peak_mebibytes(process_status: Path) -> float:
+    fields = dict(line.split(":", 1) for line in process_status.read_text().splitlines())
+    return int(fields["VmHWM"].split()[0]) / 1024

@@ -3,6 +3,7 @@
 import logging
 import random
 from dataclasses import dataclass, field
+from functools import partial
 
 import aiohttp
 from pydantic import ValidationError
@@ -19,6 +20,7 @@ from langgraph_persistence.controller.status import conditions, publish
 from langgraph_persistence.controller.status.findings import Findings
 from langgraph_persistence.controller.status.metrics import Metrics
 from langgraph_persistence.controller.steps import (
+    backups,
     connection,
     finished_jobs,
     managed_database,
@@ -81,6 +83,8 @@ class Reconciler:
         for target in TARGETS:
             with findings.step():
                 await sweep_results.record(cached.uid, target, children, status, findings)
+        with findings.step():
+            await backups.record(children, status.backup, findings)
         suspended: set[Target] = set()
         if (body.get("spec") or {}).get("suspend") is True:
             suspended = await suspend.stop_sweeps(cached.uid, children, status, findings)
@@ -110,20 +114,27 @@ class Reconciler:
         database = Connection(blocked=True)
         with findings.step():
             database = await self._database(resource, children, status, findings)
+        schedule_sweeps = partial(
+            sweepers.converge, resource, self.image, children, findings, tls=database.tls
+        )
         # An edit's policy can't be in force yet, so its CronJobs need not wait for its Job.
         edited = resource.metadata.generation != status.observed_generation
         if edited and not database.blocked:
-            await sweepers.converge(resource, self.image, children, findings, in_force=False)
+            await schedule_sweeps(in_force=False)
         await policy.converge(resource, self.image, database, children, status, findings)
         in_force = policy.in_force(resource, database, status.policy)
         if (in_force or not edited) and not database.blocked:
-            await sweepers.converge(resource, self.image, children, findings, in_force=in_force)
+            await schedule_sweeps(in_force=in_force)
         await sweepers.stop_outdated_cronjobs(resource, children, findings)
+        with findings.step():
+            await backups.converge(resource, database, children, status, findings)
         with findings.step():
             await store_settings.converge(resource, children, status, findings)
         if database.available and in_force:
             with findings.step():
-                await sweepers.start_requested_sweeps(resource, self.image, children, status)
+                await sweepers.start_requested_sweeps(
+                    resource, self.image, children, status, tls=database.tls
+                )
 
     async def _database(
         self, resource: Persistence, children: Children, status: Status, findings: Findings
@@ -135,7 +146,7 @@ class Reconciler:
         if isinstance(chosen, External):
             return await connection.external(chosen, children, findings)
         return await managed_database.converge(
-            resource, chosen, self.postgres_image, children, status.database, findings
+            resource, chosen, self.image, self.postgres_image, children, status.database, findings
         )
 
     async def _publish(
@@ -161,8 +172,9 @@ class Reconciler:
             return SHORT_RESYNC_SECONDS
         # Spread out, or all the resources seen at a start would come back together.
         wait = RESYNC_SECONDS * random.uniform(0.8, 1)
-        if (retry_at := status.policy.retry_at) and retry_at > findings.now:
-            return min(wait, (retry_at - findings.now).total_seconds())
+        for state in status.policy, status.database and status.database.restore:
+            if state and state.retry_at and state.retry_at > findings.now:
+                wait = min(wait, (state.retry_at - findings.now).total_seconds())
         return wait
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import ConfigDict, Field, StrictBool, field_validator, model_validator
 
+from langgraph_persistence.spec.backup import Backup, RestoreFrom
 from langgraph_persistence.spec.base import CamelBlock
 from langgraph_persistence.spec.external import External
 from langgraph_persistence.spec.fields import (
@@ -55,6 +56,14 @@ class NetworkPolicy(CamelBlock):
     """Namespaces that may connect, besides the resource's own."""
 
 
+class Tls(CamelBlock):
+    required: StrictBool = False
+    """Whether connections in plain text are refused. A change restarts the database."""
+    secret_name: ObjectName | None = None
+    """A `kubernetes.io/tls` Secret with the server's certificate and its `ca.crt`, as from
+    cert-manager. If omitted, the operator issues one from a CA of the resource's own."""
+
+
 class Managed(PodSettings):
     storage: Storage = Storage()
     """The data volume, which outlives the resource."""
@@ -76,6 +85,12 @@ class Managed(PodSettings):
     that name a command, file or library, or change how clients connect, are refused."""
     network_policy: NetworkPolicy = NetworkPolicy()
     """Who can connect."""
+    tls: Tls = Tls()
+    """Encryption of connections, which is always offered."""
+    backup: Backup | None = None
+    """Scheduled dumps of the whole database. If omitted, there are none."""
+    restore_from: RestoreFrom | None = None
+    """Backups from which a new volume is filled. It does nothing to a volume that has data."""
 
     @field_validator("parameters", mode="before")
     @classmethod

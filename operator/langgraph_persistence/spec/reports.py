@@ -38,6 +38,7 @@ class Reason(StrEnum):
     CHILD_CONFLICT = "ChildConflict"
     API_UNAVAILABLE = "APIUnavailable"
     SECRET_MISSING = "SecretMissing"
+    INVALID_CERTIFICATE = "InvalidCertificate"
     VOLUME_CANNOT_SHRINK = "VolumeCannotShrink"
     VOLUME_RESIZE_FAILED = "VolumeResizeFailed"
     VOLUME_BEING_DELETED = "VolumeBeingDeleted"
@@ -68,6 +69,23 @@ class Reason(StrEnum):
     SUSPENDING = "Suspending"
     SUSPENDED = "Suspended"
     DRY_RUN = "DryRun"
+
+    # Backups and restores: found by the controller, and then reported by their Jobs.
+    BACKUP_COMPLETE = "BackupComplete"
+    AWAITING_FIRST_BACKUP = "AwaitingFirstBackup"
+    BACKUP_FAILED = "BackupFailed"
+    BACKUP_OVERDUE = "BackupOverdue"
+    RESTORING = "Restoring"
+    RESTORED = "Restored"
+    RESTORE_SKIPPED = "RestoreSkipped"
+    DUMP_FAILED = "DumpFailed"
+    DESTINATION_FULL = "DestinationFull"
+    STORAGE_DENIED = "StorageDenied"
+    STORAGE_ERROR = "StorageError"
+    OLD_BACKUPS_KEPT = "OldBackupsKept"
+    BACKUP_NOT_FOUND = "BackupNotFound"
+    BACKUP_DAMAGED = "BackupDamaged"
+    RESTORE_FAILED = "RestoreFailed"
 
     # Reported by commands, and so by Jobs.
     INVALID_INPUT = "InvalidInput"
