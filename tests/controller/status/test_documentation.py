@@ -9,7 +9,8 @@ from langgraph_persistence.spec.reports import Reason
 
 def test_every_reason_is_explained():
     page = (ROOT / "docs" / "status.md").read_text()
-    reasons = set(Reason) - {Reason.INTERRUPTED}  # Shown as JobFailed.
+    # The first is shown as JobFailed, and no Job can report the second.
+    reasons = set(Reason) - {Reason.INTERRUPTED, Reason.THREAD_NOT_FOUND}
     assert [reason for reason in reasons if f"`{reason}`" not in page] == []
 
 

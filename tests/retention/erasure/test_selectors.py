@@ -137,6 +137,7 @@ def test_threads_that_the_ledger_knows_by_metadata_cost_no_further_pass(app, ret
     talk(app, "t", user="ada")
     app.clone("t", 100)
     assert retention.sweep().trimmed == 101
+    app.sql("VACUUM checkpoints")  # Index entries of the trimmed rows would count as read.
     found, read = rows_read(app, lambda: retention.find(metadata=[("user", "ada")]))
     assert len(found.ids) == 101
     assert read < 4 * app.value("SELECT count(*) FROM checkpoints")

@@ -138,7 +138,8 @@ def test_tenant_can_neither_list_nor_expire_the_threads_of_another(app, retentio
         for thread_id in "theirs", "read only", "not yet":
             for statement in (
                 "SELECT langgraph_ttl.set_thread_ttl(%s, 1)",
-                f"INSERT INTO {retention.name('override_requests')} VALUES (%s, 1, NULL, 99)",
+                f"INSERT INTO {retention.name('override_requests')} "
+                "(thread_id, minutes, deletable) VALUES (%s, 1, 99)",
             ):
                 with pytest.raises(psycopg.errors.InsufficientPrivilege, match="row-level"):
                     tenant.sql(statement, thread_id)
