@@ -362,7 +362,17 @@ COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.trim_at IS 'From when it
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.add_thread_efa1f375d76194fa(new record, max_wait text) RETURNS boolean
 LANGUAGE plpgsql SET lock_timeout = 0 AS $$
+DECLARE
+    p langgraph_ttl.policy_efa1f375d76194fa;
+    rule_name text;
 BEGIN
+    SELECT * INTO p FROM langgraph_ttl.policy_efa1f375d76194fa WHERE only_row AND sweeps_threads;
+    IF NOT FOUND THEN
+        RETURN false;
+    ELSIF p.rule_set IS NOT NULL THEN
+        SELECT * INTO rule_name, p.ttl FROM langgraph_ttl.first_ttl_efa1f375d76194fa(p.rule_set, p.ttl, new.thread_id, new.metadata);
+    END IF;
+
     PERFORM set_config('lock_timeout', max_wait, true);
     INSERT INTO langgraph_ttl.ledger_efa1f375d76194fa (
         thread_id, state, started_at, written_at, last_checkpoint_id,
@@ -374,18 +384,17 @@ BEGIN
         CASE WHEN new.checkpoint_ns = '' THEN clock_timestamp() END,
         clock_timestamp() + langgraph_ttl.write_lead_efa1f375d76194fa(p.shortest_ttl),
         new.checkpoint_id,
-        began.rule, began.ttl, p.from_last_write, p.prunes AND began.ttl IS NOT NULL,
+        rule_name, p.ttl, p.from_last_write, p.prunes AND p.ttl IS NOT NULL,
         p.keep_last, p.keep_for, CASE WHEN p.keep_last IS NOT NULL THEN now() END,
         CASE WHEN p.keep_last IS NOT NULL THEN now() ELSE coalesce(clock_timestamp() + p.shortest_ttl, 'infinity') END
-    FROM langgraph_ttl.policy_efa1f375d76194fa p, LATERAL langgraph_ttl.first_ttl_efa1f375d76194fa(p.rule_set, p.ttl, new.thread_id, new.metadata) AS began
-    WHERE p.only_row AND p.sweeps_threads AND NOT EXISTS (SELECT FROM langgraph_ttl.first_checkpoint_efa1f375d76194fa(new.thread_id))
+    WHERE NOT EXISTS (SELECT FROM langgraph_ttl.first_checkpoint_efa1f375d76194fa(new.thread_id))
     ON CONFLICT DO NOTHING;
     IF FOUND THEN
         RETURN true;
     END IF;
 
     -- The thread began where no trigger saw it, so its checkpoints date it.
-    PERFORM langgraph_ttl.update_ledger_efa1f375d76194fa(ARRAY[new.thread_id]) FROM langgraph_ttl.policy_efa1f375d76194fa WHERE only_row AND sweeps_threads;
+    PERFORM langgraph_ttl.update_ledger_efa1f375d76194fa(ARRAY[new.thread_id]);
     RETURN false;
 END
 $$;
@@ -2067,7 +2076,7 @@ GRANT SELECT (
 GRANT SELECT ON langgraph_ttl.history_efa1f375d76194fa, langgraph_ttl.rules_efa1f375d76194fa, langgraph_ttl.ledger_view_efa1f375d76194fa TO PUBLIC;
 GRANT SELECT, INSERT ON langgraph_ttl.override_requests_efa1f375d76194fa, langgraph_ttl.erase_requests_efa1f375d76194fa TO PUBLIC;
 
-UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '82f9fd49f8dc1ed13548f56e8f38c74680e8eeb23ef3e935cf33e922afe7d9b9';
+UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '21cae5cefa90b3d5021037154bd39c27c99d63c2273eafbaa702b4f994fd05fc';
 
 -- Named to fire last, on the row as the application's own triggers leave it.
 CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON "public".checkpoints
