@@ -11,7 +11,7 @@ from typing import Any
 from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.graph import START, MessagesState, StateGraph
 
-from benchmarks.peers import Connection
+from benchmarks.lab import Connection
 
 _SENTENCES = sorted(set(re.split(r"(?<=[.?:]) ", " ".join(" ".join(topics.values()).split()))))
 _QUESTION_WORDS, _ANSWER_WORDS = 12, 150

@@ -6,14 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any, Literal, TypedDict
 
-import psycopg
 from langgraph.channels.delta import DeltaChannel
 from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.graph import START, StateGraph
 from langgraph.store.postgres import PostgresStore
-from psycopg.rows import DictRow
 
-from benchmarks.lab import connect
+from benchmarks.conversations import Agent
+from benchmarks.lab import Connection, connect
 from langgraph_persistence.retention.install.layout import THREAD_TABLES
 
 DAYS = 100
@@ -85,7 +84,17 @@ def fill_threads(
             _clone_threads(connection, count, len(lengths))
 
 
-def _clone_threads(connection: psycopg.Connection[DictRow], count: int, seeds: int) -> None:
+def fill_chats(uri: str, count: int) -> None:
+    """Threads of three turns in prose, with three nodes."""
+    seeds = 20
+    with connect(uri) as connection:
+        agent = Agent(connection)
+        for seed in sorted([*range(seeds)] * 3):
+            agent.turn(str(seed))
+        _clone_threads(connection, count, seeds)
+
+
+def _clone_threads(connection: Connection, count: int, seeds: int) -> None:
     # Each day's threads keep six hours clear of its ends, so that the set that is due stays the
     # same for as long as the benchmark runs.
     connection.execute(f"""
@@ -139,7 +148,7 @@ def fill_huge_thread(uri: str, checkpoints: int) -> None:
             """)
 
 
-def open_store(connection: psycopg.Connection[DictRow]) -> PostgresStore:
+def open_store(connection: Connection) -> PostgresStore:
     def embed(texts: Any) -> list[list[float]]:
         return [[random.Random(text).random()] * DIMENSIONS for text in texts]
 
@@ -174,9 +183,7 @@ def fill_store(uri: str, count: int) -> None:
 
 
 @contextmanager
-def _without_indexes(
-    connection: psycopg.Connection[DictRow], tables: tuple[str, ...]
-) -> Iterator[None]:
+def _without_indexes(connection: Connection, tables: tuple[str, ...]) -> Iterator[None]:
     indexes = connection.execute(
         """SELECT indexrelid::regclass::text AS name, indrelid::regclass::text AS on_table,
             indisprimary, pg_get_indexdef(indexrelid) AS definition

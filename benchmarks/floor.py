@@ -5,15 +5,18 @@ two connections open. Each returns its seconds.
 """
 
 import time
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from benchmarks import peers
-from benchmarks.lab import connect
+from benchmarks.lab import Connection, Lab, connect
+from langgraph_persistence.retention.install.layout import THREAD_TABLES
 
 _SETTINGS = "SET synchronous_commit = off; SET plan_cache_mode = force_generic_plan; SET jit = off"
 _THREADS_IN_A_BATCH = 250
+_CHECKPOINTS_IN_A_BATCH = 1000
 _PAGES_IN_A_BATCH = 60
 
 
@@ -29,6 +32,33 @@ def threads(days: int, uri: str) -> float:
     return _time(uri, statement, [{"ids": ids[at : at + size]} for at in range(0, len(ids), size)])
 
 
+def trimming(lab: Lab, trim: Callable[[Connection], object]) -> Callable[[str], float]:
+    """Is told where each row lies that `trim` deletes, which is the same in each copy."""
+    gone: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    with lab.copy() as uri, connect(uri) as connection:
+        for table in THREAD_TABLES:
+            connection.execute(
+                f"CREATE TEMP TABLE all_{table} AS SELECT thread_id, ctid AS at FROM {table}"
+            )
+        trim(connection)
+        for table in THREAD_TABLES:
+            query = f"TABLE all_{table} EXCEPT SELECT thread_id, ctid FROM {table} ORDER BY at"
+            for row in connection.execute(query):
+                gone[row["thread_id"]][table].append(f'"{row["at"]}"')
+    rows = list(gone.values())
+    size = max(1, _CHECKPOINTS_IN_A_BATCH // len(rows[0]["checkpoints"]))
+    batches = [
+        [
+            "{" + ",".join(at for each in batch for at in each[table]) + "}"
+            for table in THREAD_TABLES
+        ]
+        for batch in (rows[first : first + size] for first in range(0, len(rows), size))
+    ]
+    deletes = (f"DELETE FROM {table} WHERE ctid = ANY (%s::tid[])" for table in THREAD_TABLES)
+    statement = "WITH a AS ({}), b AS ({}) {}".format(*deletes)
+    return lambda uri: _time(uri, statement, batches)
+
+
 def store(uri: str) -> float:
     with connect(uri) as connection:
         [table] = connection.execute("SELECT relpages FROM pg_class WHERE relname = 'store'")
@@ -42,7 +72,7 @@ def store(uri: str) -> float:
 def _time(uri: str, statement: str, batches: Sequence[Any]) -> float:
     remaining = iter(batches)
 
-    def work(connection: peers.Connection) -> None:
+    def work(connection: Connection) -> None:
         for batch in remaining:
             connection.execute(statement, batch)
 

@@ -5,12 +5,11 @@ from typing import Any
 
 from langgraph.checkpoint.postgres import PostgresSaver
 
-from benchmarks import data, peers
+from benchmarks import data, floor, peers
 from benchmarks.lab import Lab, connect, lgpersist
 from benchmarks.race import race
 
 _KEEP = 10
-_PEERS = {"per thread": partial(peers.trim_each, keep=_KEEP)}
 
 
 def spec(keep_last: int) -> dict[str, Any]:
@@ -23,7 +22,7 @@ def first_sweep(lab: Lab, count: int, rounds: int) -> dict[str, dict[str, float]
     lgpersist("apply", "-", uri=lab.uri, spec=spec(_KEEP))
     lab.settle()
     title = f"{count:,} threads of 40 turns, cut to {_KEEP} checkpoints"
-    return {"history, first": race(title, lab, "threads", _PEERS, rounds)}
+    return {"history, first": _race(title, lab, rounds)}
 
 
 def later_sweep(lab: Lab, count: int, turns: int, rounds: int) -> dict[str, dict[str, float]]:
@@ -38,7 +37,12 @@ def later_sweep(lab: Lab, count: int, turns: int, rounds: int) -> dict[str, dict
             data.take_turn(graph, row["thread_id"])
     lab.settle()
     title = f"{count:,} trimmed threads, after {turns:,} of them had a turn"
-    return {"history, later": race(title, lab, "threads", _PEERS, rounds)}
+    return {"history, later": _race(title, lab, rounds)}
+
+
+def _race(title: str, lab: Lab, rounds: int) -> dict[str, float]:
+    peer = partial(peers.trim_each, keep=_KEEP)
+    return race(title, lab, "threads", {"per thread": peer}, rounds, floor.trimming(lab, peer))
 
 
 def endless_thread(lab: Lab) -> None:

@@ -15,6 +15,8 @@ from typing import Any
 import psycopg
 from psycopg.rows import DictRow, dict_row
 
+Connection = psycopg.Connection[DictRow]
+
 SETTINGS = {
     "shared_buffers": "1GB",
     "maintenance_work_mem": "512MB",
@@ -25,12 +27,12 @@ SETTINGS = {
 """All else is as PostgreSQL ships, with `fsync` and `synchronous_commit` on."""
 
 
-def connect(uri: str) -> psycopg.Connection[DictRow]:
+def connect(uri: str) -> Connection:
     """A connection as LangGraph's `from_conn_string` makes it."""
     return psycopg.connect(uri, autocommit=True, prepare_threshold=0, row_factory=dict_row)
 
 
-def cpu_seconds(connection: psycopg.Connection[DictRow]) -> float:
+def cpu_seconds(connection: Connection) -> float:
     """Of the server's process for this connection."""
     return int(Path(f"/proc/{connection.info.backend_pid}/schedstat").read_text().split()[0]) / 1e9
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 
-import psycopg
 from langgraph.checkpoint.postgres import PostgresSaver
-from psycopg.rows import DictRow
 
 from benchmarks.data import UUID6_PREFIX
+from benchmarks.lab import Connection
 
-Connection = psycopg.Connection[DictRow]
 Peer = Callable[[Connection, int], None]
 
 _CUTOFF = "now() - %s * interval '24 hours'"

@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from statistics import median
 
-from benchmarks.lab import Lab, Run, connect, lgpersist
-from benchmarks.peers import Connection
+from benchmarks.lab import Connection, Lab, Run, connect, lgpersist
 
 US = "lgpersist"
 FLOOR = "floor"

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from benchmarks import data, floor, history, peers
-from benchmarks.lab import Lab, connect, lgpersist
+from benchmarks.lab import Connection, Lab, connect, lgpersist
 from benchmarks.race import race
 from langgraph_persistence.retention.connection.queries import Queries
 
@@ -105,5 +105,5 @@ def switch_policy(lab: Lab, wanted: dict[str, Any]) -> None:
     lab.settle()
 
 
-def _with_days(peer: peers.Peer, days: int, connection: peers.Connection) -> None:
+def _with_days(peer: peers.Peer, days: int, connection: Connection) -> None:
     peer(connection, days)

@@ -17,8 +17,7 @@ from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.graph import START, MessagesState, StateGraph
 
 from benchmarks import data, history, rules
-from benchmarks.lab import Lab, connect, cpu_seconds, lgpersist
-from benchmarks.peers import Connection
+from benchmarks.lab import Connection, Lab, connect, cpu_seconds, lgpersist
 from langgraph_persistence.retention.connection.queries import Queries
 from langgraph_persistence.retention.install.layout import THREAD_TABLES
 
@@ -74,9 +73,11 @@ def run(new_lab: Callable[[], Lab], rounds: int) -> None:
                 changes = sorted(each[what][side] / each[what][0] - 1 for each in results)
                 spread = f"({changes[0]:+.1%} to {changes[-1]:+.1%})"
                 print(f"    {name:<44}{median(changes):+8.1%} {spread}", flush=True)
-    print(f"\nImporting {_IMPORTED_THREADS:,} threads, without our triggers and with them")
-    with connect(labs["no triggers"].uri) as first, connect(labs["a TTL"].uri) as second:
-        _imports((first, second), new_lab(), rounds)
+    for kind, fill in ("such chats", data.fill_chats), ("small threads", data.fill_threads):
+        print(f"\nImporting {_IMPORTED_THREADS:,} {kind}, without our triggers and with them")
+        fill((source := new_lab()).uri, _IMPORTED_THREADS)
+        with connect(labs["no triggers"].uri) as first, connect(labs["a TTL"].uri) as second:
+            _imports((first, second), source, rounds)
 
 
 def _turns(labs: list[Lab], chat: _Chat) -> dict[str, list[float]]:
@@ -123,7 +124,6 @@ def _turns(labs: list[Lab], chat: _Chat) -> dict[str, list[float]]:
 
 
 def _imports(sides: Sides, source: Lab, rounds: int) -> None:
-    data.fill_threads(source.uri, _IMPORTED_THREADS)
     rows = {}
     with connect(source.uri) as connection:
         for table in THREAD_TABLES:
@@ -131,6 +131,7 @@ def _imports(sides: Sides, source: Lab, rounds: int) -> None:
                 rows[table] = [bytes(row) for row in copy]
     for side in sides:
         for table in THREAD_TABLES:
+            side.execute(f"DROP TABLE IF EXISTS old_{table}")
             side.execute(f"CREATE TABLE old_{table} (LIKE {table})")
         _copy(side, rows, "old_")
 
