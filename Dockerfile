@@ -1,5 +1,4 @@
-# Python 3.13 and later refuse the certificate authority of some clusters.
-ARG BASE_IMAGE=docker.io/library/python:3.12-slim
+ARG BASE_IMAGE=docker.io/library/python:3.15-slim
 
 FROM ${BASE_IMAGE} AS build
 WORKDIR /source

@@ -35,14 +35,14 @@ generate: $(VENV) ## Rewrite the files that are made from the models and the cha
 	$(BIN)/python -m devkit.install_files
 
 pins: $(VENV) ## Bring requirements.txt in line with pyproject.toml (ARGS=--upgrade for the newest)
-	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.15 \
 		--no-header --no-annotate --quiet --output-file requirements.txt $(ARGS)
 
 clean: ## Remove .venv and the installed programs
 	rm -rf .venv .cache
 
 $(VENV): requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: name one, as in make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 15) or sys.exit("Python 3.15 or newer is needed: name one, as in make PYTHON=python3.15")'
 	@echo "Installing Python packages into .venv (first use only)"
 	@$(PYTHON) -m venv .venv
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps -r requirements.txt -e .

@@ -12,8 +12,8 @@ from devkit.processes import run
 from devkit.tools import CACHE
 
 JS = (
-    "@langchain/core@1.5.1",
-    "@langchain/langgraph@1.7.5",
+    "@langchain/core@1.5.7",
+    "@langchain/langgraph@1.8.3",
     "@langchain/langgraph-checkpoint-postgres@1.2.0",
 )
 

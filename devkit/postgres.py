@@ -61,7 +61,7 @@ class Postgres:
         version: int = 18,
         settings: Mapping[str, object] | None = None,
         *,
-        standby_of: "Postgres | None" = None,
+        standby_of: Postgres | None = None,
     ) -> None:
         self.version = version
         self.settings = dict(settings or {})

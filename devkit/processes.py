@@ -11,9 +11,8 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 Command = Sequence[str | Path]
 ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -33,7 +32,7 @@ def run(command: Command, *, check: bool = True, **options: Any) -> str:
     return str(result.stdout)
 
 
-def wait_until(probe: Callable[[], T | None], what: str, timeout: float = 90) -> T:
+def wait_until[T](probe: Callable[[], T | None], what: str, timeout: float = 90) -> T:
     """Return the probe's first true result."""
     deadline = time.monotonic() + timeout
     pause = 0.05

@@ -8,6 +8,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+lazy import rattler
+
 from devkit import ROOT
 
 CACHE = ROOT / ".cache"
@@ -38,8 +40,6 @@ def install(name: str, *specs: str, under: Path = CACHE, runs_at: Path | None = 
 
 
 async def _install(specs: tuple[str, ...], prefix: Path, cache: Path, runs_at: Path | None) -> None:
-    import rattler
-
     records = await rattler.solve(
         ["conda-forge"],
         specs,

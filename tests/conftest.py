@@ -59,5 +59,5 @@ def format_1_package():
     """The last release of database format 1, for PYTHONPATH."""
     try:
         return clients.released_package("bc5e280")
-    except (CommandError, FileNotFoundError):
+    except CommandError, FileNotFoundError:
         pytest.skip("the Git history, with the release to upgrade from, is not here")

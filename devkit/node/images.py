@@ -1,6 +1,7 @@
 """The images of the end-to-end tests, built without a registry.
 
-Debian's packages stand in for the Python base image, and conda-forge's for PostgreSQL's.
+Debian with conda-forge's Python stands in for the base image, and with its PostgreSQL for the
+database's.
 """
 
 import os
@@ -18,6 +19,8 @@ from devkit.processes import run
 
 STORE = tools.CACHE / "images"
 BASE = "localhost/base:e2e"
+PYTHON_VERSION = (ROOT / ".python-version").read_text().strip()
+PYTHON = f"localhost/python:{PYTHON_VERSION}"
 SANDBOX = "localhost/sandbox:e2e"
 OPERATOR = "localhost/langgraph-persistence-operator:e2e"
 UPGRADED_OPERATOR = f"{OPERATOR}-next"
@@ -59,23 +62,23 @@ def build_base() -> None:
     files = STORE / "base.tar"
     # As in the official PostgreSQL image: an account with uid 999, and nss_wrapper for any other.
     account = "echo postgres:x:999:999::/var/lib/postgresql:/bin/sh >>$1/etc/passwd"
-    contents = ["--variant=essential", "--include=python3-venv,ca-certificates,libnss-wrapper"]
+    contents = ["--variant=essential", "--include=ca-certificates,libnss-wrapper"]
     run(["mmdebstrap", *contents, f"--customize-hook={account}", suite, files, mirror])
     derive(BASE, "scratch", "--env=PATH=/usr/sbin:/usr/bin:/sbin:/bin", add=(files, "/"))
     files.unlink()
 
 
-def build_postgres(version: int) -> None:
-    inside = Path("/opt/postgresql")
-    programs = tools.install(f"image-{version}", *postgres.packages(version), runs_at=inside)
+def build_with_packages(image: str, name: str, *packages: str) -> None:
+    inside = Path("/opt", name)
+    programs = tools.install(f"image-{name}", *packages, runs_at=inside)
     path = f"--env=PATH={inside}/bin:/usr/bin:/bin"
-    derive(POSTGRES[version], BASE, path, add=(programs.parent, str(inside)))
+    derive(image, BASE, path, add=(programs.parent, str(inside)))
 
 
 def build_dockerfile(image: str, context: Path) -> None:
     authorities = os.environ.get("PIP_CERT") or ssl.get_default_verify_paths().cafile
     buildah(
-        *("bud", "--network=host", "--pull-never", f"--build-arg=BASE_IMAGE={BASE}"),
+        *("bud", "--network=host", "--pull-never", f"--build-arg=BASE_IMAGE={PYTHON}"),
         *([f"--secret=id=ca-bundle,src={authorities}"] if authorities else []),
         f"--tag={image}",
         context,
@@ -89,12 +92,17 @@ def build(archives: Path) -> None:
     archives.mkdir()
     if not is_built(BASE):
         build_base()
+    if not is_built(PYTHON):
+        build_with_packages(PYTHON, "python", f"python={PYTHON_VERSION}")
 
     recipes: dict[str, Callable[[], None]] = {
         OPERATOR: partial(build_dockerfile, OPERATOR, ROOT),
         AGENT: partial(build_dockerfile, AGENT, ROOT / "examples" / "agent"),
         SANDBOX: partial(derive, SANDBOX, BASE, "--user=65535", '--entrypoint=["sleep", "inf"]'),
-        **{image: partial(build_postgres, version) for version, image in POSTGRES.items()},
+        **{
+            image: partial(build_with_packages, image, "postgresql", *postgres.packages(version))
+            for version, image in POSTGRES.items()
+        },
     }
 
     def export(number: int, image: str) -> None:

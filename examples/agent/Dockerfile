@@ -1,4 +1,4 @@
-ARG BASE_IMAGE=docker.io/library/python:3.12-slim
+ARG BASE_IMAGE=docker.io/library/python:3.15-slim
 FROM ${BASE_IMAGE}
 WORKDIR /app
 COPY requirements.txt .

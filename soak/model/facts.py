@@ -17,10 +17,10 @@ class Span(NamedTuple):
     def __str__(self) -> str:
         return f"{self.earliest:.3f}..{self.latest:.3f}"
 
-    def after(self, seconds: float) -> "Span":
+    def after(self, seconds: float) -> Span:
         return Span(self.earliest + seconds, self.latest + seconds)
 
-    def overlaps(self, other: "Span") -> bool:
+    def overlaps(self, other: Span) -> bool:
         return self.earliest <= other.latest and other.earliest <= self.latest
 
 

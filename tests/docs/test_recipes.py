@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from devkit import clients, tools
+from devkit import clients
 from devkit.processes import Daemon, free_ports, run
 from tests.cli.harness import MONTH, PROGRAM, config
 from tests.docs import manual
@@ -121,12 +121,12 @@ def test_the_js_saver_gives_rules_and_erasure_their_keys(app, retention, follow,
 
 @pytest.fixture
 def aegra(database_uri, tmp_path):
-    """A client of the real server, which needs a newer Python than we do."""
-    python = str(tools.install("python", "python=3.12") / "python")
-    packages = clients.python_packages(*AEGRA_PINS, python=python)
+    """A client of the real server. -S leaves out the environment's own packages."""
+    packages = clients.python_packages(*AEGRA_PINS)
     [port] = free_ports(1)
     env = {"PYTHONPATH": str(packages), "DATABASE_URL": database_uri, "AUTH_TYPE": "custom"}
-    command = [python, "-m", "uvicorn", "aegra_api.main:app", "--host=127.0.0.1", f"--port={port}"]
+    address = "--host=127.0.0.1", f"--port={port}"
+    command = [sys.executable, "-S", "-m", "uvicorn", "aegra_api.main:app", *address]
     server = Daemon(command, tmp_path / "aegra.log", env=env, cwd=AEGRA_PROJECT)
     try:
         server.wait_until(lambda: "Uvicorn running" in server.log.read_text())

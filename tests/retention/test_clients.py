@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from devkit import clients
+from devkit import clients, tools
 from devkit.processes import run
 from tests.retention.harness import App, Oracle, Retention
 
@@ -63,11 +63,12 @@ def client(request, database_uri):
         yield request.getfixturevalue("js")
         return
     release, mode, vectors = request.param
-    env = {"VECTORS": vectors}
+    env, python = {"VECTORS": vectors}, sys.executable
     if pins := RELEASES[release]:
-        env["PYTHONPATH"] = str(clients.python_packages(*pins))
-    # -S leaves out the environment's own LangGraph.
-    command = [sys.executable, *(["-S"] if pins else []), PROGRAMS / "app.py", mode]
+        # The Python of their time.
+        python = str(tools.install("python", "python=3.12") / "python")
+        env["PYTHONPATH"] = str(clients.python_packages(*pins, python=python))
+    command = [python, PROGRAMS / "app.py", mode]
     client = Client(database_uri, "public", command, env, {"default_ttl": 60})
     with client.app:
         yield client

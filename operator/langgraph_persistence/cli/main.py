@@ -5,11 +5,13 @@ import io
 import os
 import sys
 from typing import Annotated
+lazy from importlib import metadata
 
 import typer
 
 from langgraph_persistence.cli import signals
 from langgraph_persistence.cli.commands import backup, cluster, database, erase, thread
+lazy from langgraph_persistence.cli.output import result
 
 # Plain help: Rich's would double the time that it takes.
 app = typer.Typer(rich_markup_mode=None, context_settings={"help_option_names": ["--help", "-h"]})
@@ -35,9 +37,7 @@ thread_app.command()(thread.delete)
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        typer.echo(f"lgpersist {version('langgraph-persistence-operator')}")
+        typer.echo(f"lgpersist {metadata.version('langgraph-persistence-operator')}")
         raise typer.Exit
 
 
@@ -64,8 +64,6 @@ def main() -> None:
         status = command.main(sys.argv[1:] or ["--help"], "lgpersist", standalone_mode=False)
     except (Exception, signals.Stopped) as error:
         signals.ignore_stop()
-        from langgraph_persistence.cli.output import result
-
         status = result.report_failure(error)
         if isinstance(error, signals.Stopped):
             # An ordinary exit would wait for a worker thread that is stuck on the network.

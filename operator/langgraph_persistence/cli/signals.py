@@ -3,9 +3,8 @@
 import signal
 from collections.abc import Callable, Coroutine
 from types import FrameType
-from typing import Any, NoReturn, TypeVar
-
-T = TypeVar("T")
+from typing import Any, NoReturn
+lazy import asyncio
 
 GRACE_SECONDS = 3
 
@@ -32,13 +31,11 @@ def ignore_stop() -> None:
     _set_stop_handler(signal.SIG_IGN)
 
 
-def run_cancellable(work: Coroutine[Any, Any, T]) -> T:
+def run_cancellable[T](work: Coroutine[Any, Any, T]) -> T:
     """Run `work`. A signal cancels it, which also cancels the statement that PostgreSQL is running.
 
     `asyncio.run` would wait without limit for clean-up, which never ends if the network is down.
     """
-    import asyncio
-
     loop = asyncio.new_event_loop()
     task = loop.create_task(work)
     received: list[str] = []

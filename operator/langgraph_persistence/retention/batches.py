@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import asyncpg
 
@@ -17,8 +17,6 @@ from langgraph_persistence.retention.pace import Budget, Pace, Progress
 from langgraph_persistence.spec.errors import ProblemError
 from langgraph_persistence.spec.policy import Rules
 from langgraph_persistence.spec.reports import Reason, Stop, SweepReport
-
-T = TypeVar("T")
 
 
 class _ObstacleError(Exception):
@@ -88,7 +86,7 @@ class Sweeper(ABC):
                 self.report.stopped = Stop.TIME_BUDGET
         return self.report.stopped == Stop.DONE
 
-    async def attempt(
+    async def attempt[T](
         self, session: Session, size: int, work: Callable[[], Awaitable[T]]
     ) -> T | asyncpg.PostgresError:
         """Runs `work`. If one row is in the way, a batch of one returns the error.

@@ -52,7 +52,7 @@ class _Refusal(NamedTuple):
 
     message: str
     cel: str
-    applies: Callable[["External"], object]
+    applies: Callable[[External], object]
 
 
 def _in_both_places(part: str) -> _Refusal:

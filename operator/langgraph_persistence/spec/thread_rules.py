@@ -88,7 +88,7 @@ class Match(CamelBlock):
         return metadata
 
     @model_validator(mode="after")
-    def _selects_something(self) -> "Match":
+    def _selects_something(self) -> Match:
         if self.interrupted is False:
             raise ValueError(_ONLY_TRUE)
         if not (self.id_prefix or self.metadata or self.interrupted):
@@ -96,7 +96,7 @@ class Match(CamelBlock):
         _without_nul(self.id_prefix or "")
         return self
 
-    def includes(self, other: "Match") -> bool:
+    def includes(self, other: Match) -> bool:
         """Whether every thread that matches `other` matches this too."""
         theirs = other.metadata or {}
         return (

@@ -1,1 +1,1 @@
-"""The commands and their options. Each imports what it needs late, so that it starts fast."""
+"""The commands and their options. Their imports are lazy, so that each starts fast."""

@@ -3,14 +3,20 @@
 import re
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from langgraph_persistence.cli.commands import options
-
-if TYPE_CHECKING:
-    from langgraph_persistence.backup.place import Place
+lazy from langgraph_persistence.backup.catalog import Catalog
+lazy from langgraph_persistence.backup.download import download as fetch_dump
+lazy from langgraph_persistence.backup.folder import Folder
+lazy from langgraph_persistence.backup.object_store import ObjectStore
+lazy from langgraph_persistence.backup.pipes import Pipes
+lazy from langgraph_persistence.backup.place import Place
+lazy from langgraph_persistence.backup.upload import upload as store_dump
+lazy from langgraph_persistence.cli.output import result
+lazy from langgraph_persistence.spec.backup import URL_PATTERN, BackupList
 
 app = typer.Typer(rich_markup_mode=None, help="List a managed database's backups.")
 
@@ -27,10 +33,6 @@ def list_backups(place: _Place, as_json: options.Json = False) -> None:
 
     An object store's keys come from its usual variables, such as AWS_ACCESS_KEY_ID.
     """
-    from langgraph_persistence.backup.catalog import Catalog
-    from langgraph_persistence.cli.output import result
-    from langgraph_persistence.spec.backup import BackupList
-
     catalog = Catalog(_open(place, require_keys=False))
     found = [catalog.entry(name).describe() for name in catalog.names]
     lines = [
@@ -51,11 +53,7 @@ def upload(
     require_keys: _RequireKeys = False,
 ) -> None:
     """Store the dump that the Job's other container makes."""
-    from langgraph_persistence.backup.pipes import Pipes
-    from langgraph_persistence.backup.upload import upload
-    from langgraph_persistence.cli.output import result
-
-    report = upload(Pipes(pipes), partial(_open, place, require_keys), resource, keep)
+    report = store_dump(Pipes(pipes), partial(_open, place, require_keys), resource, keep)
     line = f"Backup {report.name} is complete: {report.size_bytes:,} bytes, {report.kept} kept."
     result.finish(report, [line], False, report.warnings)
 
@@ -68,26 +66,15 @@ def download(
     require_keys: _RequireKeys = False,
 ) -> None:
     """Give a backup to the Job's other container, which restores it."""
-    from langgraph_persistence.backup.download import download
-    from langgraph_persistence.backup.pipes import Pipes
-    from langgraph_persistence.cli.output import result
-
-    report = download(Pipes(pipes), partial(_open, place, require_keys), name)
+    report = fetch_dump(Pipes(pipes), partial(_open, place, require_keys), name)
     line = f"backup {report.name}" if report.name else "a database of its own, which is untouched"
     result.finish(report, [f"The volume holds {line}."], False)
 
 
-def _open(place: str, require_keys: bool) -> "Place":
-    from langgraph_persistence.cli.output import result
-    from langgraph_persistence.spec.backup import URL_PATTERN
-
+def _open(place: str, require_keys: bool) -> Place:
     if re.fullmatch(URL_PATTERN, place):
-        from langgraph_persistence.backup.object_store import ObjectStore
-
         return ObjectStore(place, require_keys=require_keys)
     if not place or not Path(place).is_dir():
         # Not quoted: a URL may have keys in it.
         raise result.bad_input("PLACE must be a folder, or a URL such as s3://BUCKET/PREFIX")
-    from langgraph_persistence.backup.folder import Folder
-
     return Folder(Path(place))

@@ -7,6 +7,9 @@ import typer
 
 from langgraph_persistence.cli import signals
 from langgraph_persistence.cli.commands import options
+lazy from langgraph_persistence import controller, manifests
+lazy from langgraph_persistence.cli.input import arguments, settings
+lazy from langgraph_persistence.cli.output import kubernetes_objects, result
 
 
 def manifest(
@@ -34,9 +37,6 @@ def manifest(
 
     Keys that are not about TTL are ignored. Without --secret, the operator runs the database.
     """
-    from langgraph_persistence.cli.input import arguments, settings
-    from langgraph_persistence.cli.output import kubernetes_objects, result
-
     if schema and not secret:
         raise result.bad_input("--schema is for an external database; give --secret too")
     loaded = settings.read_one(file)
@@ -72,10 +72,6 @@ def render(
     as_json: options.Json = False,
 ) -> None:
     """Print a resource's child objects, offline."""
-    from langgraph_persistence import manifests
-    from langgraph_persistence.cli.input import settings
-    from langgraph_persistence.cli.output import kubernetes_objects, result
-
     children = []
     for loaded in settings.read(file):
         if loaded.resource and name:
@@ -111,8 +107,6 @@ def operator(
     log_format: Annotated[Literal["json", "text"], typer.Option(help="Of log lines.")] = "json",
 ) -> None:
     """Run the controller."""
-    from langgraph_persistence import controller
-
     # A signal is how it is meant to end, also before kopf has put in its own handlers.
     with suppress(signals.Stopped):
         controller.run(

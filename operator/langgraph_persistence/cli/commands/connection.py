@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Coroutine
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from langgraph_persistence import retention
 from langgraph_persistence.cli import signals
@@ -10,8 +10,6 @@ from langgraph_persistence.cli.input import arguments
 from langgraph_persistence.cli.output import progress
 from langgraph_persistence.spec.errors import ProblemError
 from langgraph_persistence.spec.reports import Reason
-
-T = TypeVar("T")
 
 
 def database(
@@ -26,6 +24,6 @@ def database(
     return retention.Database(url, schema, ca_file, connect_wait)
 
 
-def run_with_progress(work: Callable[[retention.Progress], Coroutine[Any, Any, T]]) -> T:
+def run_with_progress[T](work: Callable[[retention.Progress], Coroutine[Any, Any, T]]) -> T:
     with progress.display() as show:
         return signals.run_cancellable(work(show))

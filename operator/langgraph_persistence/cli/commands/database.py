@@ -1,13 +1,17 @@
 """The commands that work on a database. Typer shows each docstring as the command's help."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from langgraph_persistence.cli.commands import options
-
-if TYPE_CHECKING:
-    from langgraph_persistence.spec.inventory import Inventory
+lazy from langgraph_persistence import retention
+lazy from langgraph_persistence.cli.commands import connection
+lazy from langgraph_persistence.cli.input import arguments
+lazy from langgraph_persistence.cli.output import report_tables, result, summaries
+lazy from langgraph_persistence.cli.output.result import warn
+lazy from langgraph_persistence.spec.inventory import Inventory
+lazy from langgraph_persistence.spec.policy import DEFAULT_TIME_BUDGET_SECONDS, Rules
 
 
 def report(
@@ -34,12 +38,6 @@ def report(
     With FILE, show what that policy would do, and with --keep-last, what trimming would free.
     Changes nothing, and works with a read-only role.
     """
-    from langgraph_persistence import retention
-    from langgraph_persistence.cli.commands import connection
-    from langgraph_persistence.cli.input import arguments
-    from langgraph_persistence.cli.output import result
-    from langgraph_persistence.spec.policy import Rules
-
     age = None if older_than is None else arguments.parse_minutes("--older-than", older_than)
     given = arguments.RetentionOptions(
         clock,
@@ -61,18 +59,14 @@ def report(
         lambda show: retention.inventory(db, policy, older_than=age, history=history, progress=show)
     )
     if not as_json:
-        from langgraph_persistence.cli.output import report_tables
-
         report_tables.print_report(inventory, preview=policy is not None, older_than=age)
     result.finish(inventory, [], as_json, inventory.warnings)
     if age is not None and not _audit_passes(inventory):
         raise typer.Exit(1)
 
 
-def _audit_passes(inventory: "Inventory") -> bool:
+def _audit_passes(inventory: Inventory) -> bool:
     """The result of `report --older-than`, which scripts read from the exit status."""
-    from langgraph_persistence.cli.output.result import warn
-
     targets = [target for target in (inventory.threads, inventory.store) if target]
     # A wrong schema, or a store that could not be read, must not pass for an empty one.
     if not targets or (inventory.store is None and inventory.warnings):
@@ -109,11 +103,6 @@ def apply(
     Returns once it is fully in force. Deletes nothing: `sweep` does. The policy is FILE and the
     options together, so an option that you leave out next time is switched off.
     """
-    from langgraph_persistence import retention
-    from langgraph_persistence.cli.commands import connection
-    from langgraph_persistence.cli.input import arguments
-    from langgraph_persistence.cli.output import result, summaries
-
     retention_options = arguments.RetentionOptions(
         clock,
         existing_threads,
@@ -156,12 +145,6 @@ def sweep(
     as_json: options.Json = False,
 ) -> None:
     """Delete what is due under the installed policy."""
-    from langgraph_persistence import retention
-    from langgraph_persistence.cli.commands import connection
-    from langgraph_persistence.cli.input import arguments
-    from langgraph_persistence.cli.output import result, summaries
-    from langgraph_persistence.spec.policy import DEFAULT_TIME_BUDGET_SECONDS
-
     expect = arguments.policy_from_environment()
     budget = DEFAULT_TIME_BUDGET_SECONDS if time_budget is None else time_budget
     db = connection.database(url, schema, ca_file, connect_wait)
@@ -189,10 +172,6 @@ def uninstall(
 
     No LangGraph row is deleted. Threads' clocks and overrides are lost.
     """
-    from langgraph_persistence import retention
-    from langgraph_persistence.cli.commands import connection
-    from langgraph_persistence.cli.output import result, summaries
-
     db = connection.database(url, schema, ca_file, connect_wait)
     summary = summaries.UninstallReport(
         schemas=connection.run_with_progress(lambda _: retention.uninstall(db))
@@ -209,8 +188,5 @@ def sql(
     ] = "public",
 ) -> None:
     """Print the SQL that `apply` installs, with its comments. Needs no database."""
-    from langgraph_persistence import retention
-    from langgraph_persistence.cli.input import arguments
-
     arguments.check_utf8("the schema", schema)
     typer.echo(retention.script(schema))

@@ -6,6 +6,10 @@ from typing import Annotated
 import typer
 
 from langgraph_persistence.cli.commands import options
+lazy from langgraph_persistence import retention
+lazy from langgraph_persistence.cli.commands import connection
+lazy from langgraph_persistence.cli.input import selectors
+lazy from langgraph_persistence.cli.output import receipts, result
 
 
 def erase(
@@ -36,11 +40,6 @@ def erase(
     It erases all that any selector finds, and each may be repeated. It shows what it found and
     asks first. With no terminal and no --yes, it only shows.
     """
-    from langgraph_persistence import retention
-    from langgraph_persistence.cli.commands import connection
-    from langgraph_persistence.cli.input import selectors
-    from langgraph_persistence.cli.output import receipts, result
-
     db = connection.database(url, schema, ca_file, connect_wait)
     wanted = selectors.read(metadata or [], id_prefix or [], ids or [], store_namespace or [])
     found = connection.run_with_progress(lambda show: retention.find_to_erase(db, wanted, show))

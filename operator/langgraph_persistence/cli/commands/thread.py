@@ -5,6 +5,10 @@ from typing import Annotated, Literal
 import typer
 
 from langgraph_persistence.cli.commands import options
+lazy from langgraph_persistence import retention
+lazy from langgraph_persistence.cli.commands import connection
+lazy from langgraph_persistence.cli.input import arguments
+lazy from langgraph_persistence.cli.output import result, summaries
 
 
 def show(
@@ -16,11 +20,6 @@ def show(
     as_json: options.Json = False,
 ) -> None:
     """Show when a thread expires, and why."""
-    from langgraph_persistence import retention
-    from langgraph_persistence.cli.commands import connection
-    from langgraph_persistence.cli.input import arguments
-    from langgraph_persistence.cli.output import result, summaries
-
     arguments.check_utf8("the thread id", thread_id)
     db = connection.database(url, schema, ca_file, connect_wait)
     details = connection.run_with_progress(lambda _: retention.describe_thread(db, thread_id))
@@ -47,11 +46,6 @@ def ttl(
     as_json: options.Json = False,
 ) -> None:
     """Give one thread its own TTL, which overrides the policy."""
-    from langgraph_persistence import retention
-    from langgraph_persistence.cli.commands import connection
-    from langgraph_persistence.cli.input import arguments
-    from langgraph_persistence.cli.output import result, summaries
-
     arguments.check_utf8("the thread id", thread_id)
     if lifetime == "default" and strategy:
         raise result.bad_input("with default, the thread follows the policy; drop --strategy")
@@ -77,11 +71,6 @@ def delete(
 
     A run that is in progress on one of them fails, rather than saving half a thread.
     """
-    from langgraph_persistence import retention
-    from langgraph_persistence.cli.commands import connection
-    from langgraph_persistence.cli.input import arguments
-    from langgraph_persistence.cli.output import result, summaries
-
     arguments.check_utf8("the thread id", *thread_ids)
     unique_ids = list(dict.fromkeys(thread_ids))
     db = connection.database(url, schema, ca_file, connect_wait)

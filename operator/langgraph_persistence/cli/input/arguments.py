@@ -9,6 +9,7 @@ from langgraph_persistence.cli.output.result import bad_input
 from langgraph_persistence.spec import validation_messages
 from langgraph_persistence.spec.policy import Clock, Policy, Rules
 from langgraph_persistence.spec.ttl import Age, Count, Lifetime
+lazy from langgraph_persistence.cli.input import settings
 
 
 class RetentionOptions(NamedTuple):
@@ -80,8 +81,6 @@ def read_policy(
         if any(retention_options):
             raise bad_input("the retention options change the policy of a FILE; give one")
         return None, schema
-
-    from langgraph_persistence.cli.input import settings
 
     loaded = settings.read_one(file)
     if schema and loaded.schema and schema != loaded.schema:

@@ -15,6 +15,7 @@ from langgraph_persistence.cli.input.documents import (
     parse_number,
 )
 from langgraph_persistence.cli.output.result import bad_input
+lazy from langgraph_persistence.cli.input import yaml_documents
 
 
 def source_name(file: str) -> str:
@@ -28,8 +29,6 @@ def read_documents(file: str) -> list[Any]:
         if suffix == ".json" or (suffix not in (".yaml", ".yml") and text.lstrip()[:1] == "{"):
             documents = [_parse_json(text)]
         else:
-            from langgraph_persistence.cli.input import yaml_documents
-
             documents = yaml_documents.parse(text)
         for document in documents:
             check_depth(document)

@@ -1,7 +1,7 @@
 """FILE: which of the two kinds it is, and the checked settings that it holds."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
@@ -11,8 +11,6 @@ from langgraph_persistence.cli.output.result import bad_input, warn
 from langgraph_persistence.spec import validation_messages
 from langgraph_persistence.spec.policy import Rules
 from langgraph_persistence.spec.resource import API_VERSION, KIND, Persistence
-
-M = TypeVar("M", bound=BaseModel)
 
 
 class Settings(NamedTuple):
@@ -97,7 +95,7 @@ def _refuse_repeated_keys(source: str, paths: Iterator[KeyPath]) -> None:
         )
 
 
-def _validate(source: str, model: type[M], data: Any) -> M:
+def _validate[M: BaseModel](source: str, model: type[M], data: Any) -> M:
     try:
         return model.model_validate(data)
     except ValidationError as error:

@@ -63,7 +63,7 @@ def parse(text: str) -> list[Any]:
         ) from None
     except yaml.reader.ReaderError:
         raise UnreadableFileError("holds a control character, which YAML does not allow") from None
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         raise UnreadableFileError("holds a value that does not fit its !! tag") from None
 
 

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import typer
+lazy from rich import progress
+lazy from rich.console import Console
 
 from langgraph_persistence.retention import Progress
 
@@ -31,9 +33,6 @@ def log_lines(clock: Callable[[], float] = time.monotonic) -> Progress:
 
 @contextmanager
 def _progress_bar() -> Iterator[Progress]:
-    from rich import progress
-    from rich.console import Console
-
     with progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),

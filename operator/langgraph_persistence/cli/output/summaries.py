@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from pydantic import AwareDatetime
+lazy from rich.filesize import decimal
 
 from langgraph_persistence.cli.output.text import count_with_noun, format_duration
 from langgraph_persistence.spec.inventory import ThreadDetails
@@ -150,8 +151,6 @@ def describe_sweep(report: SweepReport) -> Iterator[str]:
 
 
 def describe_thread(thread: ThreadDetails) -> Iterator[str]:
-    from rich.filesize import decimal
-
     checkpoints = count_with_noun(thread.checkpoints, "checkpoint")
     yield f'Thread "{thread.thread_id}" has {checkpoints} and takes {decimal(thread.size_bytes)}.'
     fate = "It does not expire"

@@ -32,6 +32,9 @@ async def load_configuration() -> Configuration:
             Reason.INVALID_INPUT,
             f"no cluster to connect to; run in a pod or set KUBECONFIG: {error}",
         ) from None
+    # Python's strict mode refuses the CA of some older clusters, which kubectl accepts. The chain
+    # and the host name are still verified.
+    configuration.disable_strict_ssl_verification = True
     return configuration
 
 

@@ -24,7 +24,7 @@ def contains(live: Any, desired: Any, key: str = "") -> bool:
         return all(contains(live.get(name), value, name) for name, value in desired.items())
     if isinstance(desired, list):
         live = live or []
-        return len(live) == len(desired) and all(map(contains, live, desired))
+        return len(live) == len(desired) and all(map(contains, live, desired, strict=True))
     return bool(live == desired) or (live is None and desired == "")
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TypeVar
 
 from pydantic import ValidationError
 
@@ -20,8 +19,6 @@ from langgraph_persistence.spec.status import Cause
 _JOB_UID_LABEL = "batch.kubernetes.io/controller-uid"
 _RESOURCES_FIELD = "spec.sweeper.resources"
 
-R = TypeVar("R", bound=Report)
-
 
 @dataclass(frozen=True)
 class Outcome:
@@ -29,7 +26,7 @@ class Outcome:
     failure: Cause | None = None
     message: str = ""
 
-    def report(self, model: type[R]) -> R | None:
+    def report[R: Report](self, model: type[R]) -> R | None:
         """None if the pod was gone before we looked."""
         try:
             return model.model_validate_json(self.message)

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import asyncpg
 
@@ -17,8 +17,6 @@ from langgraph_persistence.retention.connection import errors, url
 from langgraph_persistence.retention.connection.queries import Queries
 from langgraph_persistence.spec.errors import ProblemError
 from langgraph_persistence.spec.reports import Reason
-
-T = TypeVar("T")
 
 PATIENCE_SECONDS = 60.0
 """How long we go on trying for a lock that the application holds."""
@@ -36,7 +34,7 @@ class Database:
     connect_wait: float = 0
 
     @asynccontextmanager
-    async def session(self) -> AsyncIterator["Session"]:
+    async def session(self) -> AsyncIterator[Session]:
         """A connection. Whatever the database raises inside becomes a `ProblemError`."""
         connection = await self._connect()
         try:
@@ -55,7 +53,7 @@ class Database:
             with suppress(*errors.DATABASE_ERRORS):
                 await connection.close(timeout=1)
 
-    async def _connect(self) -> "asyncpg.Connection[asyncpg.Record]":
+    async def _connect(self) -> asyncpg.Connection[asyncpg.Record]:
         address = url.parse(self.uri, self.ca_file)
         give_up = time.monotonic() + self.connect_wait
         while True:
@@ -69,7 +67,7 @@ class Database:
                 raise address.without_secrets(failure) from None
             except ssl.SSLCertVerificationError as error:
                 raise address.without_secrets(errors.explain(error)) from None
-            except (ValueError, OverflowError, IndexError):
+            except ValueError, OverflowError, IndexError:
                 raise url.invalid("has a malformed host or port") from None
             except errors.DATABASE_ERRORS as error:
                 failure = errors.explain(error)
@@ -82,7 +80,7 @@ class Session:
     """One connection, for one LangGraph schema. Queries are named as `Queries` names them."""
 
     def __init__(
-        self, database: Database, connection: "asyncpg.Connection[asyncpg.Record]", schema: str
+        self, database: Database, connection: asyncpg.Connection[asyncpg.Record], schema: str
     ) -> None:
         self.database = database
         self.connection = connection
@@ -133,7 +131,7 @@ class Session:
                 await self.connection.execute("ROLLBACK TO part")
             raise
 
-    async def transact(self, work: Callable[[], Awaitable[T]], *first: str) -> T:
+    async def transact[T](self, work: Callable[[], Awaitable[T]], *first: str) -> T:
         """Runs the queries `first`, then `work`, in a transaction; again if it had to give way."""
         begin = "\n".join([self._begin, *map(self.sql, first)])
         give_up = time.monotonic() + PATIENCE_SECONDS

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote, urlencode
 
+lazy import certifi
+
 from langgraph_persistence.spec.errors import ProblemError
 from langgraph_persistence.spec.reports import Reason
 
@@ -134,8 +136,6 @@ def _settle_tls(options: dict[str, str], ca_file: Path | None) -> None:
         options["sslrootcert"] = str(ca_file)
         verify = True
     elif root == "system" or (verify and not root):
-        import certifi
-
         options["sslrootcert"] = certifi.where()
         verify = True
     for key in "sslrootcert", "sslcert", "sslkey", "sslcrl":
