@@ -37,7 +37,7 @@ def run(
     log_format: Literal["json", "text"],
     postgres_image: str | None,
 ) -> None:
-    """Blocks until SIGTERM or SIGINT. With no namespaces, it serves all."""
+    """Ends the process on SIGTERM or SIGINT. With no namespaces, it serves all."""
     logs.configure(log_format)
     job_image = Image(image, image_pull_policy, tuple(image_pull_secrets))
     # Most live objects are the libraries' own, and each full collection would walk them again.
@@ -70,6 +70,8 @@ async def _operate(
                 # kopf's own shutdown can hang after this, and we have nothing to save.
                 os._exit(1)
             workers.cancel()
+    # kopf can leave a watch's generators open, and asyncio would log a traceback as it closed them.
+    os._exit(0)
 
 
 async def _wait_for_crd(api: Api) -> None:
