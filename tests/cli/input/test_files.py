@@ -88,7 +88,7 @@ def alias_bomb():
 
 UNREADABLE = {
     "is empty": ("a.json", " \n"),
-    "line 1, column 16: remove the comma": ("a.json", '{"graphs": {}, }'),
+    "line 1, column 14: remove the comma": ("a.json", '{"graphs": {}, }'),
     "line 2, column 1: JSON has no comments": ("a.json", "{\n// threads\n}"),
     "save it as UTF-8": ("a.json", CONFIG.encode("cp1252")),
     "is not a langgraph.json": ("package.json", '{"name": "x", "dependencies": {}}'),

@@ -65,8 +65,8 @@ def _parse_json(text: str) -> Any:
         character = text[error.pos : error.pos + 1]
         if character == "/":
             cause = "JSON has no comments"
-        elif character in ("}", "]") and text[: error.pos].rstrip().endswith(","):
-            cause = "remove the comma before it"
+        elif error.msg.startswith("Illegal trailing comma"):
+            cause = "remove the comma"
         else:
             cause = error.msg.removesuffix(" at") + (f", found {character!a}" if character else "")
         place = f"line {error.lineno}, column {error.colno}"
