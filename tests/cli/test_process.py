@@ -14,6 +14,7 @@ import pytest
 
 from devkit.processes import wait_until
 from langgraph_persistence.cli.output.progress import LOG_EVERY_SECONDS, log_lines
+from langgraph_persistence.retention.connection.queries import Queries
 from tests.cli.harness import MOMENT, MONTH, PROGRAM, config
 
 
@@ -101,8 +102,10 @@ def test_a_signal_stops_a_command_that_waits_for_a_lock(
             " WHERE wait_event_type = 'Lock' AND datname = current_database()"
         ).rowcount
 
+    lgpersist("apply", lgpersist.write(config(2 * MONTH)))
     with psycopg.connect(database_uri) as other:
-        other.execute("LOCK checkpoints")
+        # It waits for seconds on our own table. On LangGraph's it gives way too soon to be seen.
+        other.execute(f"LOCK {Queries('public').name('policy')} IN ROW EXCLUSIVE MODE")
         process = start("apply", lgpersist.write(config(MONTH)))
         wait_until(waiting, "apply to wait for the lock", 60)
         stop(process, number, tmp_path / "report")
