@@ -13,7 +13,7 @@ demo: $(VENV) ## Watch the operator expire real LangGraph data, on a throwaway c
 	@$(BIN)/python -m devkit.demo
 
 test: $(VENV) ## Run every test that needs no node (ARGS go to pytest)
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 e2e: $(VENV) ## Run the tests on real pods (root, or E2E_KUBECONFIG: see docs/contributing.md)
 	$(if $(E2E_KUBECONFIG),,$(BIN)/python -m devkit.node) $(BIN)/pytest tests/e2e -v $(ARGS)

@@ -19,6 +19,8 @@ def pytest_collection_modifyitems(items):
         if item.path.parent.name == "soak":
             # A soak winds up after 20 minutes, and then makes its last checks.
             item.add_marker(pytest.mark.timeout(25 * 60))
+    # The longest file goes first, so that no worker is left with it while the other has finished.
+    items.sort(key=lambda item: item.path.parent.name != "soak")
 
 
 @pytest.fixture(scope="session")
