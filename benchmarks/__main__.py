@@ -8,12 +8,24 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from benchmarks import backup, chart, compression, erasure, history, rules, store, threads, triggers
+from benchmarks import (
+    backup,
+    chart,
+    commands,
+    compression,
+    erasure,
+    history,
+    rules,
+    store,
+    threads,
+    triggers,
+)
 from benchmarks.lab import SETTINGS, Lab
 from devkit.postgres import Postgres
 from devkit.processes import forget_ambient_servers
 
 PARTS = (
+    "commands",
     "threads",
     "shapes",
     "history",
@@ -24,13 +36,14 @@ PARTS = (
     "compression",
     "backup",
     "fleet",
+    "growth",
 )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--threads", nargs="+", type=int, default=[20_000, 200_000])
+    parser.add_argument("--threads", nargs="+", type=int, default=[50_000, 200_000])
     parser.add_argument("--items", nargs="+", type=int, default=[40_000, 400_000])
     parser.add_argument("--backup-gigabytes", type=float, default=2)
     parser.add_argument("--rounds", type=int, default=5)
@@ -53,6 +66,14 @@ def main() -> None:
         if "triggers" in options.only:
             with ExitStack() as labs:
                 triggers.run(lambda: labs.enter_context(new_lab()), options.rounds)
+        if "commands" in options.only:
+            for count in sorted(options.threads):
+                with new_lab() as lab:
+                    results |= commands.run(lab, count, options.rounds)
+        if "growth" in options.only:
+            for count in max(options.threads), 10 * max(options.threads):
+                with new_lab() as lab:
+                    commands.growth(lab, count)
         if "threads" in options.only:
             for count in sorted(options.threads):
                 with new_lab() as lab:

@@ -106,7 +106,7 @@ def _clone_threads(connection: Connection, count: int, seeds: int) -> None:
                 * ({DAYS} - floor(day) - 0.25 - (day - floor(day)) / 2) AS at) a
     """)
     # A clone's checkpoint ids have its own time, and then the seed's id to keep their order.
-    moved = "left(c.prefix, 14) || substr(replace({0}, '-', ''), 6, 22)"
+    moved = "(left(c.prefix, 15) || substr(replace({0}, '-', ''), 6, 19))::uuid::text"
     root = "metadata -> 'parents' ->> ''"
     user = f"metadata ->> 'user_id' || n % {max(1, count // THREADS_PER_USER)}"
     columns = {

@@ -1,4 +1,4 @@
-"""The least that the server can take for a sweep's rows, to show how far a goal can be reached.
+"""The least that the server can take for each piece of work, to show how far a goal can be reached.
 
 These are no way to expire data. They are told what to delete, check and record nothing, and find
 two connections open. Each returns its seconds.
@@ -32,6 +32,26 @@ def threads(days: int, uri: str) -> float:
     return _time(uri, statement, [{"ids": ids[at : at + size]} for at in range(0, len(ids), size)])
 
 
+def adoption(uri: str) -> float:
+    """One statement that gives each thread a row, dated by its ids alone, in an indexed table."""
+    with connect(uri) as connection:
+        connection.execute(
+            """
+            CREATE TABLE ledger (thread_id text PRIMARY KEY, last_id text, check_at timestamptz);
+            CREATE INDEX ON ledger (check_at)
+        """,
+            prepare=False,
+        )
+        began = time.perf_counter()
+        connection.execute("""
+            INSERT INTO ledger SELECT thread_id, max(checkpoint_id), timestamptz '1582-10-15 00:00Z'
+                + ('x' || translate(left(max(checkpoint_id), 13), '-', ''))::bit(48)::bigint
+                    * interval '409.6 microseconds'
+            FROM checkpoints GROUP BY 1
+        """)
+        return time.perf_counter() - began
+
+
 def trimming(lab: Lab, trim: Callable[[Connection], object]) -> Callable[[str], float]:
     """Is told where each row lies that `trim` deletes, which is the same in each copy."""
     gone: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
@@ -46,7 +66,7 @@ def trimming(lab: Lab, trim: Callable[[Connection], object]) -> Callable[[str], 
             for row in connection.execute(query):
                 gone[row["thread_id"]][table].append(f'"{row["at"]}"')
     rows = list(gone.values())
-    size = max(1, _CHECKPOINTS_IN_A_BATCH // len(rows[0]["checkpoints"]))
+    size = max(1, _CHECKPOINTS_IN_A_BATCH * len(rows) // sum(len(r["checkpoints"]) for r in rows))
     batches = [
         [
             "{" + ",".join(at for each in batch for at in each[table]) + "}"

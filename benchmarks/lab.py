@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -77,24 +77,38 @@ def lgpersist(*args: str, uri: str = "", spec: object = None) -> Run:
         "metadata": {"name": "agent"},
         "spec": spec,
     }
+    program = "from langgraph_persistence.cli.main import main; main()"
+    return _run(program, args, uri, json.dumps(resource))
+
+
+def script(name: str, *args: object, uri: str) -> Run:
+    """Runs one of `scripts/`."""
+    program = (Path(__file__).parent / "scripts" / f"{name}.py").read_text()
+    return _run(program, [str(each) for each in args], uri)
+
+
+def _run(program: str, args: Sequence[str], uri: str, standard_input: str = "") -> Run:
     with tempfile.NamedTemporaryFile("r") as peak:
         # The kernel's ru_maxrss would start at this process's size, so the child reads its own.
-        program = (
-            "import atexit, shutil; "
-            f"atexit.register(shutil.copyfile, '/proc/self/status', {peak.name!r}); "
-            "from langgraph_persistence.cli.main import main; main()"
-        )
+        save = f"open({peak.name!r}, 'w').write(open('/proc/self/status').read())"
+        environment = os.environ | {"POSTGRES_URI": uri}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)
         began = time.perf_counter()
         done = subprocess.run(
-            [sys.executable, "-c", program, *args],
-            input=json.dumps(resource),
-            env=os.environ | {"POSTGRES_URI": uri},
+            [
+                sys.executable,
+                "-c",
+                f"import atexit; atexit.register(lambda: {save})\n{program}",
+                *args,
+            ],
+            input=standard_input,
+            env=environment,
             capture_output=True,
             text=True,
         )
         seconds = time.perf_counter() - began
         if done.returncode:
-            raise RuntimeError(f"lgpersist {' '.join(args)}: {done.stderr}")
+            raise RuntimeError(f"{' '.join(args)}: {done.stderr}")
         return Run(done.stdout, seconds, peak_mebibytes(Path(peak.name)))
 
 

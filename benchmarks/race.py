@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from functools import partial
 from statistics import median
 
 from benchmarks.lab import Connection, Lab, Run, connect, lgpersist
@@ -20,6 +21,46 @@ _KEYS = {
 }
 
 
+class Times:
+    """The seconds that each contender took in each round."""
+
+    def __init__(self) -> None:
+        self._seconds: dict[str, list[float]] = defaultdict(list)
+        self._mebibytes = 0.0
+
+    def add(self, name: str, took: float | Run) -> None:
+        if isinstance(took, Run) and name == US:
+            self._mebibytes = max(self._mebibytes, took.mebibytes)
+        self._seconds[name].append(took.seconds if isinstance(took, Run) else took)
+
+    def show(self, title: str) -> dict[str, float]:
+        """Prints and returns the medians."""
+        medians = {name: median(seconds) for name, seconds in self._seconds.items()}
+        print(f"\n{title}{f', in {self._mebibytes:.0f} MiB' if self._mebibytes else ''}")
+        for name, seconds in medians.items():
+            spread = f"({min(self._seconds[name]):.3f} to {max(self._seconds[name]):.3f})"
+            ratio = seconds / medians[US]
+            print(f"  {name:<28}{seconds:8.3f} s {spread:<22}{ratio:7.2f}x", flush=True)
+        return medians
+
+
+def contest(
+    title: str, lab: Lab, target: str, contenders: Mapping[str, Callable[[str], float]], rounds: int
+) -> Times:
+    """Each contender is given the URI of a fresh copy, and returns its seconds."""
+    times, left = Times(), {}
+    for number in range(rounds):
+        for name, work in contenders.items():
+            with lab.copy() as uri:
+                times.add(name, work(uri))
+                if number == 0:
+                    with connect(uri) as connection:
+                        left[name] = fingerprint(connection, target)
+                    if left[name] != left[US]:
+                        raise AssertionError(f"{title}: {name} and {US} left different rows")
+    return times
+
+
 def race(
     title: str,
     lab: Lab,
@@ -28,40 +69,34 @@ def race(
     rounds: int,
     floor: Callable[[str], float] | None = None,
 ) -> dict[str, float]:
-    """Prints and returns each one's median seconds, not counting start-up or connecting."""
-    times: dict[str, list[float]] = defaultdict(list)
+    """A sweep. Prints and returns each one's median seconds, without start-up or connecting."""
     runs: list[Run] = []
-    left = {}
-    for number in range(rounds):
-        for name in [US, *peers, *([FLOOR] if floor else [])]:
-            with lab.copy() as uri, connect(uri) as connection:
-                if name == US:
-                    runs.append(lgpersist("sweep", target, "--json", uri=uri))
-                    times[name].append(runs[-1].report["seconds"])
-                elif floor and name == FLOOR:
-                    times[name].append(floor(uri))
-                else:
-                    began = time.perf_counter()
-                    peers[name](connection)
-                    times[name].append(time.perf_counter() - began)
-                if number == 0:
-                    left[name] = fingerprint(connection, target)
-                    if left[name] != left[US]:
-                        raise AssertionError(f"{title}: {name} and {US} left different rows")
 
-    medians = {name: median(seconds) for name, seconds in times.items()}
+    def ours(uri: str) -> float:
+        runs.append(lgpersist("sweep", target, "--json", uri=uri))
+        return float(runs[-1].report["seconds"])
+
+    contenders: dict[str, Callable[[str], float]] = {US: ours}
+    contenders |= {name: partial(_time, peer) for name, peer in peers.items()}
+    if floor:
+        contenders[FLOOR] = floor
+    times = contest(title, lab, target, contenders, rounds)
     handled = sum(runs[0].report[count] for count in ("deleted", "pruned", "trimmed"))
-    print(f"\n{title}: {handled:,} handled, the same rows left")
-    for name, seconds in medians.items():
-        spread = f"({min(times[name]):.3f} to {max(times[name]):.3f})"
-        print(f"  {name:<28}{seconds:8.3f} s {spread:<22}{seconds / medians[US]:7.2f}x")
-    start_up = median(run.seconds - run.report["seconds"] for run in runs)
-    memory = max(run.mebibytes for run in runs)
+    medians = times.show(f"{title}: {handled:,} handled, the same rows left")
     if floor:
         fastest = min(medians[name] for name in peers)
         print(f"  the floor is {fastest / medians.pop(FLOOR):.2f} times as fast as the best peer")
+    start_up = median(run.seconds - run.report["seconds"] for run in runs)
+    memory = max(run.mebibytes for run in runs)
     print(f"  our start-up {start_up:.2f} s, peak memory {memory:.0f} MiB", flush=True)
     return medians
+
+
+def _time(peer: Callable[[Connection], object], uri: str) -> float:
+    with connect(uri) as connection:
+        began = time.perf_counter()
+        peer(connection)
+        return time.perf_counter() - began
 
 
 def fingerprint(connection: Connection, target: str) -> list[object]:

@@ -1,5 +1,6 @@
-"""Thread sweeps against their peers, and the other commands that read every thread."""
+"""Thread sweeps against their peers, on a database in steady use."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -32,8 +33,10 @@ def spec(strategy: str, percent: int) -> dict[str, Any]:
     }
 
 
-def prepare(lab: Lab, count: int, shape: data.Shape = "plain") -> None:
-    data.fill_threads(lab.uri, count, shape)
+def prepare(
+    lab: Lab, count: int, shape: data.Shape = "plain", lengths: Sequence[int] = data.TURNS
+) -> None:
+    data.fill_threads(lab.uri, count, shape, lengths)
     with connect(lab.uri) as connection:
         peers.create_expiry_table(connection)
     lab.settle()
@@ -41,24 +44,16 @@ def prepare(lab: Lab, count: int, shape: data.Shape = "plain") -> None:
 
 def run(lab: Lab, count: int, rounds: int) -> dict[str, dict[str, float]]:
     prepare(lab, count)
-    wanted = spec("delete", 0)
-    print(f"\nCommands on {count:,} threads, start-up included")
-    for name, args in {
-        "report FILE": ["report", "-", "--json"],
-        "apply, includeExisting": ["apply", "-"],
-        "apply again": ["apply", "-"],
-        "report": ["report", "--json"],
-        "render": ["render", "-"],
-        "--help": ["--help"],
-    }.items():
-        print(f"  {name:<28}{lgpersist(*args, uri=lab.uri, spec=wanted).seconds:8.3f} s")
-
     results = {}
     for work, (strategy, percent, others) in WORK.items():
         switch_policy(lab, spec(strategy, percent))
         days = data.DAYS - percent
         bound = {name: partial(_with_days, peer, days) for name, peer in others.items()}
-        least = partial(floor.threads, days) if strategy == "delete" and percent else None
+        least: Callable[[str], float] | None = None
+        if strategy == "keep_latest":
+            least = floor.trimming(lab, bound["per thread"])
+        elif percent:
+            least = partial(floor.threads, days)
         results[work] = race(f"{count:,} threads, {work}", lab, "threads", bound, rounds, least)
         if not percent:
             _time_hourly_scan(lab)
