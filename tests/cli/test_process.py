@@ -135,14 +135,14 @@ def test_a_terminal_gets_a_progress_bar_that_stays_out_of_the_json(lgpersist, ap
                 shown += chunk
         os.close(screen)
         assert json.load(job.stdout)["threadTables"] == "Present"
-    assert b"0:00:0" in shown
+    assert b"Reading threads: 1, " in shown and b"%" in shown
 
 
 def test_a_log_gets_a_plain_line_now_and_then(capsys):
     show = log_lines(iter(range(100)).__next__)
     for done in range(1, 2 * LOG_EVERY_SECONDS + 1):
-        show("deleting threads", done * 1000)
+        show("deleting threads", done * 1000, done / 20)
     assert capsys.readouterr().err.splitlines() == [
-        "deleting threads: 5,000",
-        "deleting threads: 10,000",
+        "deleting threads: 5,000, 25%, 0:00:15 left",
+        "deleting threads: 10,000, 50%, 0:00:10 left",
     ]

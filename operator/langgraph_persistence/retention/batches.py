@@ -3,24 +3,23 @@
 import asyncio
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable
-from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
-
-import asyncpg
 
 from langgraph_persistence.retention.connection import errors
 from langgraph_persistence.retention.connection.session import Session
 from langgraph_persistence.retention.install.layout import Layout
 from langgraph_persistence.retention.pace import Budget, Pace, Progress
-from langgraph_persistence.spec.errors import ProblemError
 from langgraph_persistence.spec.policy import Rules
 from langgraph_persistence.spec.reports import Reason, Stop, SweepReport
 
 
-class _ObstacleError(Exception):
-    """Something in a batch is locked or cannot be removed, and smaller batches must find it."""
+class ObstacleError(Exception):
+    """Something in a batch is locked or cannot be removed, and smaller batches must find it.
+
+    Searching on within the batch could wait for locks while it holds its own. That would stall the
+    application, and could make it the victim of a deadlock.
+    """
 
 
 @dataclass
@@ -36,6 +35,8 @@ class Sweeper(ABC):
     progress: Progress
 
     limit: float = field(default=math.inf, init=False)
+    expected: int = field(default=0, init=False)
+    """About how many there are to handle."""
     first_failure: str | None = field(default=None, init=False)
     _reserved: int = field(default=0, init=False)
     _second_connection: asyncio.Task[None] | None = field(default=None, init=False)
@@ -86,46 +87,22 @@ class Sweeper(ABC):
                 self.report.stopped = Stop.TIME_BUDGET
         return self.report.stopped == Stop.DONE
 
-    async def attempt[T](
-        self, session: Session, size: int, work: Callable[[], Awaitable[T]]
-    ) -> T | asyncpg.PostgresError:
-        """Runs `work`. If one row is in the way, a batch of one returns the error.
-
-        A larger one ends instead: searching on while it holds its locks would stall the
-        application, and could make it the victim of a deadlock.
-        """
-        try:
-            async with session.savepoint() if size == 1 else nullcontext():
-                return await work()
-        except asyncpg.PostgresError as error:
-            if not errors.concerns_one_row(error):
-                raise
-            if size > 1:
-                raise _ObstacleError from None
-            return error
-
-    async def note_failure(self, session: Session, what: str, error: Exception) -> None:
+    async def note_failure(
+        self, session: Session, what: str, state: str, message: str, context: str
+    ) -> None:
         """Notes why something stays. Being in use is no fault: it only adds to the backlog."""
-        if errors.is_busy(error):
+        if state.startswith(errors.BUSY):
             return
         self.report.failed += 1
         if self.first_failure is None:
-            context = getattr(error, "context", None) or ""
             triggers = await session.rows("session.failed_trigger", context, self.tables)
             by = "".join(f" (in {trigger[0]})" for trigger in triggers)
-            self.first_failure = f"{what}{by}: {errors.summary(error)}"
+            self.first_failure = f"{what}{by}: {errors.summary(message)}"
 
     async def _work_on_second_connection(self) -> None:
-        database = replace(self.session.database, schema=self.session.schema, connect_wait=0)
-        connected = False
-        try:
-            async with database.session() as session:
-                connected = True
+        async with self.session.second() as session:
+            if session:
                 await self._work(session)
-        except ProblemError:
-            # A role may be limited to one connection, which then does all the work.
-            if connected:
-                raise
 
     async def _work(self, session: Session) -> None:
         report, pace, start = self.report, self.new_pace(), self.first_position()
@@ -138,7 +115,8 @@ class Sweeper(ABC):
             try:
                 with pace.batch(session.round_trip):
                     start = await self.batch(session, start, size)
-            except _ObstacleError:
-                pace.size = size // 2
+            except ObstacleError:
+                pace.size = max(size // 2, 1)
             self._reserved -= size
-            self.progress(f"Sweeping {report.target}", report.handled)
+            share = (report.handled + report.failed) / max(self.expected, 1)
+            self.progress(f"Sweeping {report.target}", report.handled, share)

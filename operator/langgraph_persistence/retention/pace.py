@@ -2,16 +2,39 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
+from itertools import count
 
-Progress = Callable[[str, int], None]
-"""Takes what is being done, and how much of it is done."""
+from langgraph_persistence.retention.connection.queries import ROWS_PER_NOTICE
+from langgraph_persistence.retention.connection.session import Session
+
+Progress = Callable[[str, int, float | None], None]
+"""Takes what is being done, how many are done, and what share of all that is, if it is known."""
 
 
-def silent(doing: str, done: int) -> None:
+def silent(doing: str, done: int, share: float | None) -> None:
     pass
+
+
+@asynccontextmanager
+async def counting_rows(
+    session: Session, doing: str, tables: Sequence[str], progress: Progress
+) -> AsyncIterator[None]:
+    """In a transaction: follows a query that reads all of `tables` with `tell_progress`."""
+    total, notices = await session.value("session.estimated_rows", tables), count(1)
+
+    def listen(*_: object) -> None:
+        progress(doing, 0, next(notices) * ROWS_PER_NOTICE / max(total, 1))
+
+    await session.run("session.send_notices")
+    progress(doing, 0, 0)
+    session.connection.add_log_listener(listen)
+    try:
+        yield
+    finally:
+        session.connection.remove_log_listener(listen)
 
 
 class Budget:

@@ -29,12 +29,12 @@ async def find_to_erase(
             schema_name=session.schema, store_namespaces=list(selectors.store_namespaces)
         )
         if preview.store_namespaces:
-            progress("Reading the store", 0)
+            progress("Reading the store", 0, None)
             preview.items = await (await _namespaces(session, preview)).count()
         if not selectors.select_threads:
             return Erasure(preview, [])
-        progress("Reading threads", 0)
-        return Erasure(preview, await _find_threads(session, selectors, preview))
+        progress("Reading threads", 0, None)
+        return Erasure(preview, await _find_threads(session, selectors, preview, progress))
 
 
 async def erase(database: Database, found: Erasure, progress: Progress = silent) -> Receipt:
@@ -44,7 +44,8 @@ async def erase(database: Database, found: Erasure, progress: Progress = silent)
         receipt.thread_ids = await commands.delete_threads(database, found.ids, progress)
     if receipt.store_namespaces:
         async with database.session() as session:
-            receipt.items = await (await _namespaces(session, receipt)).erase(progress)
+            namespaces = await _namespaces(session, receipt)
+            receipt.items = await namespaces.erase(receipt.items, progress)
     receipt.erased, receipt.erased_at = True, datetime.now(UTC)
     return receipt
 
@@ -54,7 +55,9 @@ async def _namespaces(session: Session, receipt: Receipt) -> Namespaces:
     return Namespaces(session, tables, receipt.store_namespaces)
 
 
-async def _find_threads(session: Session, selectors: Selectors, preview: Receipt) -> list[str]:
+async def _find_threads(
+    session: Session, selectors: Selectors, preview: Receipt, progress: Progress
+) -> list[str]:
     await session.transact(partial(commands.require_tables, session, "SELECT"))
     installed = await session.transact(partial(objects.read, session))
     if installed and installed.policy:
@@ -64,7 +67,7 @@ async def _find_threads(session: Session, selectors: Selectors, preview: Receipt
     has_ledger = installed is not None and installed.format > 1
     listed = await search.by_lines(session, selectors.ids)
     found = await search.by_prefix(session, selectors.id_prefixes)
-    found |= await search.by_metadata(session, selectors.metadata, has_ledger=has_ledger)
+    found |= await search.by_metadata(session, selectors.metadata, progress, has_ledger=has_ledger)
     ids = sorted(found | listed)
     preview.thread_ids = await search.stored(session, ids)
     listed.difference_update(preview.thread_ids)

@@ -10,7 +10,11 @@ class Block(BaseModel):
     """Settings that a user writes. An unknown key is an error, so a typo is never a default."""
 
     model_config = ConfigDict(
-        extra="forbid", frozen=True, serialize_by_alias=True, use_attribute_docstrings=True
+        extra="forbid",
+        frozen=True,
+        serialize_by_alias=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
     )
 
     @model_validator(mode="before")

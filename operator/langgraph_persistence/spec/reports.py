@@ -18,6 +18,7 @@ MAX_MESSAGE_BYTES = 600
 
 class Report(BaseModel):
     model_config = ConfigDict(
+        defer_build=True,
         alias_generator=to_camel,
         validate_by_name=True,
         serialize_by_alias=True,

@@ -223,7 +223,8 @@ ALTER TABLE langgraph_ttl.ledger_efa1f375d76194fa
     ADD matched_checksum bigint,
     ADD keep_last integer,
     ADD keep_for interval,
-    ADD trim_at timestamptz;
+    ADD trim_at timestamptz,
+    ADD dated_by_id boolean NOT NULL DEFAULT false;
 UPDATE langgraph_ttl.ledger_efa1f375d76194fa SET
     override_ttl = CASE WHEN override_set_at IS NOT NULL THEN ttl END,
     override_prunes = CASE WHEN override_set_at IS NOT NULL THEN prunes END,
@@ -359,6 +360,7 @@ COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.matched_ttl IS
     'What the rules gave it when the policy had matched_serial, and rule_checksum() was matched_checksum.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.keep_last IS 'With keep_for, the history settings that have reached it.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.trim_at IS 'From when it may have checkpoints to trim. A write sets it.';
+COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.dated_by_id IS 'Its times are from checkpoint ids, and still to be checked against ts.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.add_thread_efa1f375d76194fa(new record, max_wait text) RETURNS boolean
 LANGUAGE plpgsql SET lock_timeout = 0 AS $$
@@ -400,6 +402,64 @@ END
 $$;
 COMMENT ON FUNCTION langgraph_ttl.add_thread_efa1f375d76194fa IS
     'Makes the ledger row for the thread of the checkpoint `new`. True if the thread begins with it.';
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.adopt_threads_efa1f375d76194fa(ids text[], OUT remaining text[]) LANGUAGE plpgsql AS $$
+DECLARE
+    p langgraph_ttl.policy_efa1f375d76194fa := (SELECT p FROM langgraph_ttl.policy_efa1f375d76194fa p WHERE only_row);
+    low text := ids[1];
+    high text := ids[cardinality(ids)];
+BEGIN
+    remaining := ids;
+    -- Rules and history need more than the primary key tells.
+    IF NOT p.preexisting OR p.reads_metadata OR p.keep_last IS NOT NULL THEN
+        RETURN;
+    END IF;
+    WITH adopted AS (
+        INSERT INTO langgraph_ttl.ledger_efa1f375d76194fa (
+            thread_id, state, check_at, written_at, started_at, first_ts,
+            last_checkpoint_id, checkpoint_count, dated_by_id
+        )
+        SELECT t.thread_id, t.state, least(t.check_at, d.due_at), t.written_at, t.started_at, t.first_ts,
+            t.last_checkpoint_id, t.checkpoint_count, t.dated_by_id
+        FROM (
+            SELECT thread_id AS id, count(*), max(checkpoint_id) AS last_id,
+                min(checkpoint_id) FILTER (WHERE checkpoint_ns = '') AS first_id
+            FROM "public".checkpoints WHERE thread_id BETWEEN low AND high GROUP BY 1 OFFSET 0
+        ) AS stored,
+            LATERAL langgraph_ttl.adopted_row_efa1f375d76194fa(stored.id, stored.count, stored.first_id, stored.last_id) AS t,
+            LATERAL langgraph_ttl.deadline_efa1f375d76194fa(ROW(t.*), p) AS d
+        WHERE stored.id NOT IN (SELECT unnest(ARRAY(SELECT thread_id FROM langgraph_ttl.ledger_efa1f375d76194fa WHERE thread_id BETWEEN low AND high)))
+        -- Rows that are claimed together then share a page.
+        ORDER BY 3
+        RETURNING thread_id
+    )
+    SELECT ARRAY(SELECT unnest(ids) EXCEPT TABLE adopted) INTO remaining;
+EXCEPTION WHEN unique_violation THEN
+    -- A trigger has just added one of them.
+END
+$$;
+COMMENT ON FUNCTION langgraph_ttl.adopt_threads_efa1f375d76194fa IS
+    'In the first scan, adds those of the sorted `ids` that adopted_row() can date, and returns the others.';
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.adopted_row_efa1f375d76194fa(
+    stored_id text, stored_count bigint, stored_first_id text, stored_last_id text
+) RETURNS SETOF langgraph_ttl.ledger_efa1f375d76194fa LANGUAGE sql STABLE AS $$
+SELECT
+    timestamptz 'infinity' AS check_at, last.ts AS written_at, first.ts AS started_at, first.ts AS first_ts,
+    NULL::timestamptz AS removed_at, NULL::timestamptz AS override_set_at,
+    NULL::interval AS ttl, false AS from_last_write, false AS prunes, 'live' AS state, stored_id AS thread_id,
+    NULL AS unsaved_id, NULL::interval AS override_ttl, NULL::boolean AS override_prunes,
+    stored_last_id AS last_checkpoint_id, stored_count::integer AS checkpoint_count, true AS may_be_interrupted,
+    NULL::integer[] AS removed_ids, NULL::integer[] AS kept_ids, NULL AS removed_step, false AS has_leftovers,
+    NULL::jsonb AS remembered, NULL AS first_rule, NULL::uuid[] AS first_metadata, NULL::uuid[] AS metadata,
+    NULL::interval AS matched_ttl, NULL::bigint AS matched_serial, NULL::bigint AS matched_checksum,
+    NULL::integer AS keep_last, NULL::interval AS keep_for, NULL::timestamptz AS trim_at, true AS dated_by_id
+FROM langgraph_ttl.id_time_efa1f375d76194fa(stored_first_id) AS first, langgraph_ttl.id_time_efa1f375d76194fa(stored_last_id) AS last
+WHERE first.ts > '2020-01-01 00:00Z' AND last.ts < now()
+$$;
+COMMENT ON FUNCTION langgraph_ttl.adopted_row_efa1f375d76194fa IS
+    'The ledger row of a thread from before the first TTL, from the primary key alone. '
+    'Returns nothing if its ids hold no time. See misdated().';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.application_tables_efa1f375d76194fa() RETURNS TABLE (
     table_name text, column_name text, is_uuid boolean, indexed boolean, row_security boolean, problem text
@@ -552,7 +612,7 @@ SELECT CASE
     THEN least(now(), overlay(raw PLACING '01' FROM 9)::timestamptz
         + (substr(raw, 9, 2)::integer - 1) * interval '24 hours')
 END AS ts
-FROM (SELECT saved ->> 'ts' OFFSET 0) AS once (raw)
+FROM (SELECT saved ->> 'ts' OFFSET 0) AS once (raw) OFFSET 0
 $$;
 COMMENT ON FUNCTION langgraph_ttl.checkpoint_time_efa1f375d76194fa IS 'A checkpoint''s own time, or null if it can''t be read.';
 
@@ -566,6 +626,7 @@ CREATE OR REPLACE FUNCTION langgraph_ttl.claim_threads_efa1f375d76194fa(
 DECLARE
     p langgraph_ttl.policy_efa1f375d76194fa := (SELECT p FROM langgraph_ttl.policy_efa1f375d76194fa p WHERE only_row);
     ids text[];
+    misdated_ids text[];
     checked boolean := pass <> 'other';
 BEGIN
     IF (p.serial = policy_serial AND p.tables_version = langgraph_ttl.tables_version_efa1f375d76194fa()) IS NOT TRUE THEN
@@ -575,25 +636,41 @@ BEGIN
     -- Threads that stay are claimed apart from those that go, so that a write to one never waits for
     -- a deletion. SKIP LOCKED: a locked row is being written, or our other connection has it.
     SELECT count(*), max(check_at),
-        array_agg(thread_id) FILTER (WHERE known),
-        array_agg(thread_id) FILTER (WHERE known AND may_be_interrupted),
-        array_agg(thread_id) FILTER (WHERE NOT known)
-    INTO size, reached, to_delete, interrupted, ids FROM (
-        -- A thread that has had no write since its last check is checked again by the deletion itself.
-        SELECT thread_id, check_at, may_be_interrupted, pass = 'remove' AND NOT check_all AND state = 'live'
-            AND checkpoint_count IS NOT NULL AND NOT (p.prunes OR prunes OR override_set_at IS NOT NULL)
-            AND (NOT p.reads_metadata OR matched_serial = p.serial
-                AND matched_checksum = (SELECT checksum FROM langgraph_ttl.rule_checksum_efa1f375d76194fa(t.thread_id))) IS TRUE AS known
-        FROM langgraph_ttl.ledger_efa1f375d76194fa t
+        array_agg(thread_id) FILTER (WHERE known AND NOT misdated),
+        array_agg(thread_id) FILTER (WHERE known AND NOT misdated AND may_be_interrupted AND (
+            NOT dated_by_id OR EXISTS (
+                SELECT FROM "public".checkpoint_writes w WHERE w.thread_id = t.thread_id AND channel = '__interrupt__'
+                OFFSET 0
+            )
+        )),
+        array_agg(thread_id) FILTER (WHERE NOT known OR misdated),
+        array_agg(thread_id) FILTER (WHERE misdated)
+    INTO size, reached, to_delete, interrupted, ids, misdated_ids FROM (
+        SELECT * FROM langgraph_ttl.ledger_efa1f375d76194fa t
         WHERE check_at BETWEEN start AND cutoff AND pass = (
             SELECT CASE
                 WHEN d.due_at <= cutoff AND d.action <> 'forget' THEN 'remove'
                 WHEN d.trim_at <= cutoff AND (d.cleanup_at <= cutoff) IS NOT TRUE THEN 'trim'
                 ELSE 'other'
-            END FROM langgraph_ttl.deadline_efa1f375d76194fa(t, p) AS d
+            END FROM langgraph_ttl.deadline_efa1f375d76194fa(ROW(t.*), p) AS d
         )
         ORDER BY check_at LIMIT most FOR UPDATE SKIP LOCKED
-    ) AS claimed;
+    ) AS t, LATERAL (
+        -- A thread that has had no write since its last check is checked again by the deletion itself.
+        SELECT pass = 'remove' AND NOT check_all AND state = 'live'
+            AND checkpoint_count IS NOT NULL AND NOT (p.prunes OR prunes OR override_set_at IS NOT NULL)
+            AND (NOT p.reads_metadata OR matched_serial = p.serial
+                AND matched_checksum = (SELECT checksum FROM langgraph_ttl.rule_checksum_efa1f375d76194fa(t.thread_id))) IS TRUE AS known,
+            pass <> 'other' AND dated_by_id AND EXISTS (SELECT FROM langgraph_ttl.misdated_efa1f375d76194fa(ROW(t.*))) AS misdated
+        OFFSET 0
+    ) AS found;
+
+    IF misdated_ids IS NOT NULL THEN
+        UPDATE langgraph_ttl.ledger_efa1f375d76194fa t SET (started_at, first_ts, written_at, dated_by_id) = (
+            SELECT greatest(t.started_at, first), greatest(t.first_ts, first), greatest(t.written_at, last), false
+            FROM (SELECT max(ts) FILTER (WHERE is_first), max(ts) FROM langgraph_ttl.misdated_efa1f375d76194fa(t)) AS later (first, last)
+        ) WHERE thread_id = ANY (misdated_ids);
+    END IF;
 
     WHILE ids IS NOT NULL LOOP
         -- The rows decide. No write that a trigger sees can land between this check and the commit.
@@ -618,7 +695,7 @@ BEGIN
                     WHEN d.action = 'forget' OR pass = 'remove' THEN d.action
                     ELSE 'wait'
                 END AS action
-            FROM langgraph_ttl.ledger_efa1f375d76194fa t, LATERAL langgraph_ttl.deadline_efa1f375d76194fa(t, p) AS d WHERE t.thread_id = ANY (ids)
+            FROM langgraph_ttl.ledger_efa1f375d76194fa t, LATERAL langgraph_ttl.deadline_efa1f375d76194fa(ROW(t.*), p) AS d WHERE t.thread_id = ANY (ids)
         ), postponed AS (
             UPDATE langgraph_ttl.ledger_efa1f375d76194fa l SET check_at = greatest(coalesce(d.due_at, 'infinity'), clock_timestamp())
             FROM decided d WHERE l.thread_id = d.thread_id AND d.action = 'wait'
@@ -698,7 +775,7 @@ SELECT
             AS matched
     ) END AS matched_ttl,
     CASE WHEN p.reads_metadata THEN p.serial END AS matched_serial, checksum AS matched_checksum,
-    t.keep_last, t.keep_for, t.trim_at
+    t.keep_last, t.keep_for, t.trim_at, t.dated_by_id IS TRUE AS dated_by_id
 FROM (
     -- Nothing more is read for a thread that is as the ledger knows it.
     SELECT (t.started_at IS NOT NULL AND t.state <> 'deleted') IS TRUE AS has_begun, checksum
@@ -967,7 +1044,7 @@ BEGIN
             ) END),
             first_ts = NULL, has_leftovers = false, override_set_at = NULL, override_ttl = NULL,
             remembered = NULL, first_rule = NULL, first_metadata = NULL, metadata = NULL,
-            matched_serial = NULL, matched_checksum = NULL, trim_at = NULL
+            matched_serial = NULL, matched_checksum = NULL, trim_at = NULL, dated_by_id = false
         FROM removed r WHERE l.thread_id = r.thread_id
         RETURNING l.thread_id, had_rows, root_id, count <> l.checkpoint_count AS miscount,
             last_id > l.last_checkpoint_id AS newer
@@ -1173,9 +1250,21 @@ SELECT matched.rule, matched.ttl FROM (
 $$;
 COMMENT ON FUNCTION langgraph_ttl.first_ttl_efa1f375d76194fa IS 'The TTL that a thread gets at its first checkpoint, and the rule that gives it.';
 
+CREATE OR REPLACE FUNCTION langgraph_ttl.id_time_efa1f375d76194fa(id text) RETURNS TABLE (ts timestamptz)
+LANGUAGE sql STABLE AS $$
+-- A version 6 UUID begins with 48 bits that count 409.6 microseconds from the year 1582. LangGraph takes
+-- a checkpoint's id and its ts one after the other, so the result is set 10 ms ahead.
+SELECT CASE WHEN id LIKE '________-____-6___-____-____________'
+        AND ltrim(convert_to(digits, 'UTF8'), '0123456789abcdef') = ''
+    THEN to_timestamp(('x' || digits)::bit(48)::bigint * 0.0004096::float8 - 12219292799.99)
+END AS ts
+FROM (SELECT substr(id, 1, 8) || substr(id, 10, 4) OFFSET 0) AS once (digits) OFFSET 0
+$$;
+COMMENT ON FUNCTION langgraph_ttl.id_time_efa1f375d76194fa IS 'The time in a checkpoint id, or null if it is no version 6 UUID.';
+
 CREATE OR REPLACE FUNCTION langgraph_ttl.make_placeholders_efa1f375d76194fa(ids text[])
 RETURNS TABLE (thread_id text, latest_id text, id text, checkpoint jsonb, metadata jsonb)
-LANGUAGE sql STABLE AS $$
+LANGUAGE sql STABLE SET enable_indexscan = on SET enable_bitmapscan = off SET enable_sort = off SET enable_incremental_sort = off SET jit = off AS $$
 -- LangGraph would run a late Command(resume=...) from the start, on empty state. On a finished
 -- checkpoint it runs nothing. The id sorts before all others, so that any real checkpoint is later.
 SELECT
@@ -1242,6 +1331,25 @@ FROM jsonb_each_text(CASE WHEN jsonb_typeof(saved) = 'object' THEN saved - '{sou
 WHERE pair.value IS NOT NULL
 $$;
 COMMENT ON FUNCTION langgraph_ttl.metadata_hashes_efa1f375d76194fa IS 'The metadata of one checkpoint, in the form that rules are matched with.';
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.misdated_efa1f375d76194fa(t langgraph_ttl.ledger_efa1f375d76194fa) RETURNS TABLE (is_first boolean, ts timestamptz)
+LANGUAGE sql STABLE AS $$
+SELECT is_first, own.ts FROM (
+    -- Not by the primary key, whose pages a deletion has no other need to read.
+    SELECT checkpoint_ns = '' AND parent_checkpoint_id IS NULL, checkpoint_id, checkpoint
+    FROM "public".checkpoints WHERE thread_id = t.thread_id
+        AND (checkpoint_ns = '' AND parent_checkpoint_id IS NULL OR checkpoint_id = t.last_checkpoint_id) IS TRUE
+) AS ends (is_first, id, saved), LATERAL (
+    SELECT own.ts FROM langgraph_ttl.checkpoint_time_efa1f375d76194fa(saved) AS own, langgraph_ttl.id_time_efa1f375d76194fa(id) AS by_id
+    -- Reading a time is slow, and text in UTC can be compared as it is.
+    WHERE own.ts > by_id.ts AND (saved ->> 'ts' LIKE ANY ('{%+00:00, %Z}') AND saved ->> 'ts' COLLATE "C" <= to_char(
+        CASE WHEN is_first THEN t.first_ts ELSE t.written_at END AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS'
+    )) IS NOT TRUE
+    OFFSET 0
+) AS own
+$$;
+COMMENT ON FUNCTION langgraph_ttl.misdated_efa1f375d76194fa IS
+    'For a thread that was dated by its ids: its first and its last checkpoint, if their ts is later.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.needed_checkpoints_efa1f375d76194fa(
     ids text[], keep_lasts integer[], keep_fors interval[], pruning boolean
@@ -1612,6 +1720,27 @@ END
 $$;
 COMMENT ON FUNCTION langgraph_ttl.refuse_late_write_efa1f375d76194fa IS 'The one error that the triggers raise.';
 
+CREATE OR REPLACE FUNCTION langgraph_ttl.remove_threads_efa1f375d76194fa(
+    action text, ids text[], interrupted_ids text[], checked boolean, also_delete boolean
+) RETURNS integer LANGUAGE plpgsql AS $$
+DECLARE
+    gone record;
+BEGIN
+    IF action = 'clean up' THEN
+        PERFORM langgraph_ttl.delete_unreferenced_rows_efa1f375d76194fa(ids);
+        RETURN 0;
+    ELSIF action <> 'delete' THEN
+        RETURN langgraph_ttl.trim_threads_efa1f375d76194fa(ids, action = 'prune');
+    END IF;
+    gone := langgraph_ttl.delete_threads_efa1f375d76194fa(ids, interrupted_ids, checked);
+    IF also_delete AND gone.ended IS NOT NULL THEN
+        PERFORM langgraph_ttl.delete_application_rows_efa1f375d76194fa(gone.ended);
+    END IF;
+    RETURN coalesce(cardinality(gone.deleted), 0);
+END
+$$;
+COMMENT ON FUNCTION langgraph_ttl.remove_threads_efa1f375d76194fa IS 'Does to the threads `ids` what claim_threads() said, and counts them.';
+
 CREATE OR REPLACE FUNCTION langgraph_ttl.rule_checksum_efa1f375d76194fa(thread text) RETURNS TABLE (checksum bigint)
 LANGUAGE sql STABLE AS $$
 SELECT coalesce(sum(jsonb_hash(c.metadata)), 0) + (SELECT waits::integer FROM langgraph_ttl.waits_at_interrupt_efa1f375d76194fa(thread) AS latest)
@@ -1680,6 +1809,57 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION langgraph_ttl.sees_thread_efa1f375d76194fa IS 'Whether row security shows this thread to the caller.';
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.sweep_batch_efa1f375d76194fa(
+    policy_serial bigint, pass text, check_all boolean, start timestamptz, cutoff timestamptz, most integer,
+    also_delete boolean, fatal_states text[], INOUT group_size integer,
+    OUT size integer, OUT reached timestamptz, OUT done jsonb, OUT failures jsonb
+) LANGUAGE plpgsql AS $$
+DECLARE
+    claimed record := langgraph_ttl.claim_threads_efa1f375d76194fa(policy_serial, pass, check_all, start, cutoff, most);
+    action text;
+    ids text[];
+    part text[];
+    total integer;
+    context text;
+BEGIN
+    SELECT claimed.size, claimed.reached, '{}', '[]' INTO size, reached, done, failures;
+    FOR action, ids IN VALUES ('delete', claimed.to_delete), ('prune', claimed.to_prune),
+        ('trim', claimed.to_trim), ('clean up', claimed.to_clean_up)
+    LOOP
+        total := 0;
+        IF group_size IS NULL AND ids IS NOT NULL THEN
+            total := langgraph_ttl.remove_threads_efa1f375d76194fa(action, ids, claimed.interrupted, check_all, also_delete);
+        END IF;
+        -- Some thread can't be removed. The groups shrink until it is alone, and then grow again.
+        WHILE group_size IS NOT NULL AND cardinality(ids) > 0 LOOP
+            part := ids[:group_size];
+            BEGIN
+                total := total + langgraph_ttl.remove_threads_efa1f375d76194fa(action, part, nullif(
+                    ARRAY(SELECT unnest(claimed.interrupted) INTERSECT SELECT unnest(part)), '{}'
+                ), check_all, also_delete);
+                group_size := least(group_size + 1 + group_size / 4, 10000);
+            EXCEPTION WHEN OTHERS THEN
+                IF SQLSTATE ^@ ANY (fatal_states) THEN
+                    RAISE;
+                END IF;
+                group_size := (cardinality(part) + 2) / 3;
+                CONTINUE WHEN cardinality(part) > 1;
+                GET STACKED DIAGNOSTICS context = PG_EXCEPTION_CONTEXT;
+                failures := failures || jsonb_build_array(jsonb_build_array(part[1], SQLSTATE, SQLERRM, context));
+                -- It stays due, but out of this sweep's range and behind those that waited less.
+                UPDATE langgraph_ttl.ledger_efa1f375d76194fa SET check_at = clock_timestamp() WHERE thread_id = part[1];
+            END;
+            ids := ids[cardinality(part) + 1:];
+        END LOOP;
+        done := done || jsonb_build_object(action, total);
+    END LOOP;
+    group_size := nullif(group_size, 10000);
+END
+$$;
+COMMENT ON FUNCTION langgraph_ttl.sweep_batch_efa1f375d76194fa IS
+    'One transaction of a sweep: claims threads and removes them. With a `group_size`, a thread that fails '
+    'is left and reported, unless the error''s code begins with one of `fatal_states`.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.tables_version_efa1f375d76194fa() RETURNS text LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -1798,6 +1978,7 @@ BEGIN
             removed_ids = (r.removed_ids || l.removed_ids)[:100],
             kept_ids = (r.relinked_ids || l.kept_ids)[:100],
             checkpoint_count = l.checkpoint_count - r.count,
+            dated_by_id = false,
             -- This statement still sees the checkpoints that it deletes.
             first_metadata = coalesce(l.first_metadata, (
                 SELECT hashes FROM langgraph_ttl.first_checkpoint_efa1f375d76194fa(l.thread_id) AS first, langgraph_ttl.metadata_hashes_efa1f375d76194fa(first.metadata)
@@ -1864,34 +2045,40 @@ $$;
 COMMENT ON FUNCTION langgraph_ttl.unseen_keys_efa1f375d76194fa IS
     'The metadata keys among `wanted` that the threads `ids` neither carry nor have in `lost`.';
 
-CREATE OR REPLACE FUNCTION langgraph_ttl.update_ledger_efa1f375d76194fa(ids text[], OUT busy text[], OUT added integer)
-LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION langgraph_ttl.update_ledger_efa1f375d76194fa(
+    ids text[], by_id boolean DEFAULT false, OUT busy text[], OUT added integer
+) LANGUAGE plpgsql AS $$
 DECLARE
     p langgraph_ttl.policy_efa1f375d76194fa := (SELECT p FROM langgraph_ttl.policy_efa1f375d76194fa p WHERE only_row);
 BEGIN
+    IF by_id THEN
+        ids := langgraph_ttl.adopt_threads_efa1f375d76194fa(ids);
+    END IF;
     WITH changes AS MATERIALIZED (
-        SELECT (next).*, t.xmin AS version, history.*,
-            least((next).check_at, d.due_at, d.cleanup_at, d.trim_at, history.next_trim_at) AS next_check_at
+        SELECT next.*, t.xmin AS version, history.*,
+            least(next.check_at, d.due_at, d.cleanup_at, d.trim_at, history.next_trim_at) AS next_check_at
         FROM unnest(ids) AS id
         CROSS JOIN LATERAL (
             SELECT count(*), max(checkpoint_id) AS last_id
             FROM "public".checkpoints WHERE thread_id = id
         ) AS stored
         LEFT JOIN langgraph_ttl.ledger_efa1f375d76194fa t ON t.thread_id = id
+        -- With ROW(), the planner passes each column as it is, and builds no row to take apart again.
         CROSS JOIN LATERAL (
-            SELECT coalesce((SELECT c FROM langgraph_ttl.corrected_row_efa1f375d76194fa(t, p, id, stored.count, stored.last_id) c), t)
-            OFFSET 0
-        ) AS corrected (next)
-        CROSS JOIN LATERAL langgraph_ttl.deadline_efa1f375d76194fa(next, p) AS d
+            SELECT * FROM langgraph_ttl.corrected_row_efa1f375d76194fa(ROW(t.*), p, id, stored.count, stored.last_id)
+            UNION ALL SELECT t.*
+            LIMIT 1
+        ) AS next
+        CROSS JOIN LATERAL langgraph_ttl.deadline_efa1f375d76194fa(ROW(next.*), p) AS d
         -- The history settings reach a thread through a write that no trigger saw, or includeExisting.
         LEFT JOIN LATERAL (
             SELECT p.keep_last AS next_keep_last, p.keep_for AS next_keep_for,
-                CASE WHEN stored.count > p.keep_last THEN least((next).started_at, p.trims_since) END AS next_trim_at
-            WHERE p.keep_last IS NOT NULL AND ((next).written_at > greatest(t.written_at, p.trims_since)
+                CASE WHEN stored.count > p.keep_last THEN least(next.started_at, p.trims_since) END AS next_trim_at
+            WHERE p.keep_last IS NOT NULL AND (next.written_at > greatest(t.written_at, p.trims_since)
                 OR p.threads_included_since IS NOT NULL
                     AND (t.keep_last, t.keep_for) IS DISTINCT FROM (p.keep_last, p.keep_for))
         ) AS history ON true
-        WHERE next IS DISTINCT FROM t OR t.check_at > least(d.due_at, d.cleanup_at, d.trim_at)
+        WHERE ROW(next.*) IS DISTINCT FROM ROW(t.*) OR t.check_at > least(d.due_at, d.cleanup_at, d.trim_at)
             OR t.written_at > clock_timestamp() OR next_keep_last IS NOT NULL
     ), inserted AS (
         INSERT INTO langgraph_ttl.ledger_efa1f375d76194fa (
@@ -1932,7 +2119,8 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION langgraph_ttl.update_ledger_efa1f375d76194fa IS
-    'Brings the ledger rows of the threads `ids` in line with their rows and with the policy.';
+    'Brings the ledger rows of the threads `ids` in line with their rows and with the policy. '
+    'With `by_id`, adopt_threads() comes first.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.waits_at_interrupt_efa1f375d76194fa(thread text) RETURNS TABLE (waits boolean)
 LANGUAGE sql STABLE AS $$
@@ -2076,7 +2264,7 @@ GRANT SELECT (
 GRANT SELECT ON langgraph_ttl.history_efa1f375d76194fa, langgraph_ttl.rules_efa1f375d76194fa, langgraph_ttl.ledger_view_efa1f375d76194fa TO PUBLIC;
 GRANT SELECT, INSERT ON langgraph_ttl.override_requests_efa1f375d76194fa, langgraph_ttl.erase_requests_efa1f375d76194fa TO PUBLIC;
 
-UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '21cae5cefa90b3d5021037154bd39c27c99d63c2273eafbaa702b4f994fd05fc';
+UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = 'ea64180c454ec3e8c45f3aa4ba41599cf37fefd45b9c6bc2f8d9d83c39df2ff7';
 
 -- Named to fire last, on the row as the application's own triggers leave it.
 CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON "public".checkpoints

@@ -63,7 +63,7 @@ def test_writes_made_while_a_trigger_was_off_are_found_and_overrides_stay(app, r
 
 
 def test_install_that_is_cut_short_is_finished_by_the_next_sweep(app, retention):
-    def crash(doing, done):
+    def crash(doing, done, share):
         raise KeyboardInterrupt
 
     app.turn("t")

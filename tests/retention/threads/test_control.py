@@ -172,3 +172,22 @@ def test_sweep_that_does_not_find_its_own_policy_deletes_nothing(
     with pytest.raises(ProblemError) as raised:
         retention.sweep(expect=policy(HOUR, revision=expected))
     assert (raised.value.problem.reason, len(app.threads())) == (reason, 500)
+
+
+def test_many_threads_that_a_foreign_key_holds_stay_whole_and_all_others_go(app, retention):
+    app.turn("t")
+    app.clone("t", 999)
+    retention.wait(61)
+    retention.apply({"default_ttl": 60}, for_threads={"includeExisting": True})
+    app.sql("""
+        CREATE TABLE bookmarks AS SELECT thread_id, checkpoint_ns, checkpoint_id FROM checkpoints
+        WHERE thread_id LIKE '%07' OR thread_id LIKE 'copy-50_';
+        ALTER TABLE bookmarks ADD FOREIGN KEY (thread_id, checkpoint_ns, checkpoint_id)
+            REFERENCES checkpoints
+    """)
+    held = {row[0]: app.rows(row[0]) for row in app.sql("SELECT thread_id FROM bookmarks")}
+    for deleted in 1000 - len(held), 0:
+        report = retention.sweep()
+        assert (report.deleted, report.failed, report.backlog) == (deleted, len(held), len(held))
+        assert "bookmarks" in report.warnings[0].message
+        assert {each: app.rows(each) for each in app.threads()} == held

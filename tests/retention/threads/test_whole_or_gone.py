@@ -9,7 +9,6 @@ from langgraph.types import Command
 
 from devkit.processes import wait_until
 from langgraph_persistence.retention.connection import session
-from langgraph_persistence.retention.connection.session import Session
 from langgraph_persistence.spec.errors import ProblemError
 from tests.retention.graphs import ask, call, chain, delta_state, fan_out, say, thread
 from tests.retention.harness import DAY
@@ -237,26 +236,29 @@ def test_import_of_many_threads_in_one_transaction_needs_no_lock_for_each(app, r
     assert retention.ledger_size() == 10_001
 
 
-def test_write_that_arrives_while_its_thread_is_being_deleted_is_refused(
-    app, retention, monkeypatch
-):
+def test_write_that_arrives_while_its_thread_is_being_deleted_is_refused(app, retention):
     retention.apply({"default_ttl": 60})
     app.turn("t", profile=GOLD)
     retention.wait(61)
-    call, runs = Session.call, []
-
-    async def write_before_deleting(self, name, *args):
-        if name == "delete_threads":
-            runs.append(pool.submit(app.turn, "t"))
-            while not app.value("SELECT count(*) FROM pg_locks WHERE NOT granted"):
-                assert not runs[0].done()
-        return await call(self, name, *args)
-
-    monkeypatch.setattr(Session, "call", write_before_deleting)
+    app.sql("""
+        CREATE FUNCTION wait_for_a_writer() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+            FOR attempt IN 1..3000 LOOP
+                EXIT WHEN EXISTS (
+                    SELECT FROM pg_locks WHERE pg_backend_pid() = ANY (pg_blocking_pids(pid))
+                );
+                PERFORM pg_sleep(0.01);
+            END LOOP;
+            RETURN NULL;
+        END $$;
+        CREATE TRIGGER pause BEFORE DELETE ON checkpoints EXECUTE FUNCTION wait_for_a_writer()
+    """)
+    pausing = "SELECT pid FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND usename = user"
     with ThreadPoolExecutor() as pool:
-        assert retention.sweep().deleted == 1
+        sweep = pool.submit(retention.sweep)
+        wait_until(lambda: app.sql(pausing), "the sweep to have claimed the thread", 60)
         with refused():
-            runs[0].result()
+            app.turn("t")
+        assert sweep.result().deleted == 1
     assert app.state("t") == {}
 
 

@@ -14,10 +14,11 @@ DATABASE_ERRORS = (
     OSError,
 )
 
-_BUSY = ("55P03", "40P01", "40001")
+BUSY = ("55P03", "40P01", "40001")
+"""We gave way to another transaction, so trying again can work."""
+OF_THE_SERVER = ("08", "25", "53000", "53100", "53200", "57", "58")
+"""The connection, the transaction, a full disk or memory, an administrator, or the system."""
 _UNREACHABLE = ("08", "57P", "53300")
-# The connection, the transaction, a full disk or memory, an administrator, or the system.
-_OF_THE_SERVER = ("08", "25", "53000", "53100", "53200", "57", "58")
 
 
 def _state(error: Exception) -> str:
@@ -25,8 +26,7 @@ def _state(error: Exception) -> str:
 
 
 def is_busy(error: Exception) -> bool:
-    """Whether we gave way to another transaction, so that trying again can work."""
-    return _state(error).startswith(_BUSY)
+    return _state(error).startswith(BUSY)
 
 
 def concerns_one_row(error: Exception) -> bool:
@@ -34,10 +34,10 @@ def concerns_one_row(error: Exception) -> bool:
 
     A trigger of the application's can raise any code, so only those of the server are ruled out.
     """
-    return not _state(error).startswith(_OF_THE_SERVER)
+    return not _state(error).startswith(OF_THE_SERVER)
 
 
-def summary(error: Exception) -> str:
+def summary(error: Exception | str) -> str:
     # Only the first line: the details that follow can quote the application's data.
     return str(error).partition("\n")[0] or type(error).__name__
 

@@ -16,6 +16,8 @@ from langgraph_persistence.spec.ttl import MAX_MINUTES
 
 FOLDER = Path(__file__).parents[1] / "sql"
 
+ROWS_PER_NOTICE = 4096
+
 CONSTANTS = {
     # How long late writes are refused after a removal. In hours, which no time zone stretches.
     "guard_period": "interval '168 hours'",
@@ -33,6 +35,10 @@ CONSTANTS = {
     # How many of the newest threads are searched for a rule's metadata key.
     "new_threads": "10000",
     "max_minutes": str(MAX_MINUTES),
+    # True for every row. PostgreSQL tells no progress of a query, but an empty tsquery sends a
+    # notice, also from a parallel worker and with no function of ours. See `pace.counting_rows`.
+    "tell_progress": f"(hashtid(ctid) % {ROWS_PER_NOTICE} <> 0"
+    " OR numnode(left(ctid::text, 0)::tsquery) = 0) IS NOT FALSE",
     # See find_checkpoint.sql. A step that is switched off would otherwise set off the JIT compiler.
     "by_primary_key": "SET enable_sort = off SET enable_incremental_sort = off SET jit = off",
 }

@@ -5,8 +5,8 @@ import random
 import ssl
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -98,6 +98,16 @@ class Session:
         """The schemas that exist on the connection's own `search_path`."""
         read = partial(self.value, "session.schemas_on_path")
         return list(await self.transact(read, "session.own_path"))
+
+    @asynccontextmanager
+    async def second(self) -> AsyncIterator[Session | None]:
+        """One more connection, unless the role or the server allows no more."""
+        database = replace(self.database, schema=self.schema, connect_wait=0)
+        async with AsyncExitStack() as stack:
+            session = None
+            with suppress(ProblemError):
+                session = await stack.enter_async_context(database.session())
+            yield session
 
     async def run(self, name: str, /, *args: Any, **names: str) -> None:
         await self.connection.execute(self.sql(name, **names), *args)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, TypeAdapter
 from langgraph_persistence.retention.connection.session import Database, Session
 from langgraph_persistence.retention.install import layout, objects, policies
 from langgraph_persistence.retention.install.objects import Installed
-from langgraph_persistence.retention.pace import Progress, silent
+from langgraph_persistence.retention.pace import Progress, counting_rows, silent
 from langgraph_persistence.retention.report.thread_rows import thread_rows
 from langgraph_persistence.spec.inventory import (
     Bucket,
@@ -78,15 +78,13 @@ async def inventory(
         # Unknown checkpoint tables are refused, so that an audit never passes by not seeing them.
         tables.threads.require("SELECT")
         if tables.threads.tables:
-            progress("Reading threads", 0)
-            count_threads = partial(_threads, session, question, installed)
+            count_threads = partial(_threads, session, question, installed, progress)
             found.threads, found.warnings = await session.transact(count_threads, "report.begin")
         if tables.store.problem:
             found.warnings.append(tables.store.problem)
         elif tables.store.tables:
             tables.store.require("SELECT")
-            progress("Reading the store", 0)
-            count_items = partial(_store, session, question, installed)
+            count_items = partial(_store, session, question, installed, progress)
             found.store = await session.transact(count_items, "report.begin")
         return found
 
@@ -101,12 +99,14 @@ class _Sampled(BaseModel):
 
 
 async def count_due_threads(
-    session: Session, rules: Rules, counts: ThreadCounts
+    session: Session, rules: Rules, counts: ThreadCounts, progress: Progress
 ) -> tuple[int, float]:
     """For a dry run, in its transaction: how many are due, and for how long the oldest has been."""
     await session.run("report.begin")
     question = _Question(rules=rules, proposed=False, older_than=None)
-    summary, delayed = await _read_threads(session, question, await objects.read(session), False)
+    installed = await objects.read(session)
+    async with counting_rows(session, "Reading threads", layout.THREAD_TABLES, progress):
+        summary, delayed = await _read_threads(session, question, installed, False)
     groups = _groups(summary)
     counts.existing_threads = sum(g.count for g in groups if g.exempt == "BeganBeforePolicy")
     counts.warnings += unseen_rule_keys(summary["unseen_keys"])
@@ -117,9 +117,10 @@ async def count_due_threads(
 
 
 async def _threads(
-    session: Session, question: _Question, installed: Installed | None
+    session: Session, question: _Question, installed: Installed | None, progress: Progress
 ) -> tuple[ThreadHoldings, list[Problem]]:
-    summary, delayed = await _read_threads(session, question, installed, True)
+    async with counting_rows(session, "Reading threads", layout.THREAD_TABLES, progress):
+        summary, delayed = await _read_threads(session, question, installed, True)
     groups, settings = _groups(summary), question.rules.retention.threads
     stored_bytes = await session.value("report.stored_bytes", layout.THREAD_TABLES)
     sample = TypeAdapter(list[_Sampled]).validate_json(summary["sample"])
@@ -180,7 +181,9 @@ async def _read_threads(
     return summary, delayed
 
 
-async def _store(session: Session, question: _Question, installed: Installed | None) -> Holdings:
+async def _store(
+    session: Session, question: _Question, installed: Installed | None, progress: Progress
+) -> Holdings:
     ttl = question.rules.store.ttl
     settings = policies.store_settings(question.rules)
     will_include = settings.include_existing and not (installed and installed.items_included)
@@ -188,7 +191,8 @@ async def _store(session: Session, question: _Question, installed: Installed | N
         settings.minutes if will_include else None,
         ttl is not None and ttl.sweep_interval_minutes is not None,
     ]
-    found = await _summarize(session, question, session.sql("report.items"), arguments)
+    async with counting_rows(session, "Reading the store", ["store"], progress):
+        found = await _summarize(session, question, session.sql("report.items"), arguments)
     stored_bytes = await session.value("report.stored_bytes", layout.STORE_TABLES)
     return Holdings(**_holdings(_groups(found), stored_bytes, question))
 

@@ -18,6 +18,12 @@ class ThreadRows(NamedTuple):
     reach: policies.Reach
 
 
+async def ids_hold_the_time(session: Session) -> bool:
+    """Whether the threads from before the first TTL may be dated by their checkpoint ids."""
+    query = session.sql.standalone("threads.ids_hold_the_time")
+    return bool(await session.connection.fetchval(query))
+
+
 async def thread_rows(
     session: Session,
     rules: Rules,
@@ -42,6 +48,12 @@ async def thread_rows(
                 earlier[name] += f" UNION ALL\n{sql(f'report.{name}_in_format_1')}"
         else:
             earlier = {name: sql(f"report.{name}") for name in earlier}
+    by_id = (
+        only is None
+        and reach.preexisting
+        and not rules.retention.threads.rules
+        and await ids_hold_the_time(session)
+    )
     query = sql.standalone(
         "report.threads",
         history="history",
@@ -56,5 +68,6 @@ async def thread_rows(
         with_sizes,
         policies.changes_threads(old, rules),
         only,
+        by_id,
     ]
     return ThreadRows(query, arguments, reach)

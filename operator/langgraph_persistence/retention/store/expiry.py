@@ -59,7 +59,8 @@ async def _backfill(
         return page
 
     # A run that is cut short starts again from the top, and passes quickly over what is done.
-    pace, start, given = Pace(), ("", ""), 0
+    pace, start, given, read = Pace(), ("", ""), 0, 0
+    total = await session.transact(partial(session.value, "session.estimated_rows", ["store"]))
     while not budget.spent:
         with pace.batch(session.round_trip) as size:
             page = await session.transact(
@@ -67,8 +68,8 @@ async def _backfill(
             )
         if page is None:
             break
-        given += page["given"]
-        progress("Giving items an expiry", given)
+        given, read = given + page["given"], read + page["size"]
+        progress("Giving items an expiry", given, read / max(total, 1))
         if page["size"] < size:
             break
         start = page["namespace"], page["key"]

@@ -36,7 +36,7 @@ class Namespaces:
         count = partial(self._session.value, "erase.count_items", names, column=self._column)
         return int(await self._session.transact(count, "erase.search"))
 
-    async def erase(self, progress: Progress) -> int:
+    async def erase(self, expected: int, progress: Progress) -> int:
         """It looks again, since a run may have written more while its thread was being erased."""
         names, erased = await self._find(), 0
         for start in range(0, len(names), _BATCH):
@@ -50,7 +50,7 @@ class Namespaces:
                     delete, "erase.durable", "session.application_path"
                 )
                 erased += deleted
-                progress("Erasing store items", erased)
+                progress("Erasing store items", erased, erased / max(expected, 1))
                 if picked == deleted < _BATCH:
                     break
                 # Now and then a sweep gets to all of them first, but not time after time.

@@ -1,13 +1,17 @@
 """The store sweep: deletes expired items by LangGraph's index or, if many, page by page."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 from itertools import pairwise, repeat
 from typing import Any
 
-from langgraph_persistence.retention.batches import Sweeper
+import asyncpg
+
+from langgraph_persistence.retention.batches import ObstacleError, Sweeper
+from langgraph_persistence.retention.connection import errors
 from langgraph_persistence.retention.connection.session import Session
 from langgraph_persistence.retention.install.layout import STORE_TABLES
 from langgraph_persistence.retention.pace import Pace
@@ -70,9 +74,12 @@ class StoreSweeper(Sweeper):
 
     async def run(self) -> None:
         # In order of expiry, a large backlog would visit each page, and its vectors', many times.
-        dense = partial(self.session.value, "store.pages_if_dense", self.report.started_at)
-        if pages := await self.session.transact(dense):
+        count = partial(self.session.row, "store.expired", self.report.started_at)
+        self.expected, pages = await self.session.transact(count)
+        if self.expected > pages:
             self._order = _by_page(pages)
+        if self.expected > self.new_pace().size:
+            self.start_second_connection()
         await super().run()
 
     def new_pace(self) -> Pace:
@@ -90,7 +97,6 @@ class StoreSweeper(Sweeper):
         self.report.deleted += deleted
         if reached is None:
             return self.first_position()
-        self.start_second_connection()
         return reached, start[1]
 
     async def backlog(self) -> tuple[int, float]:
@@ -104,12 +110,18 @@ class StoreSweeper(Sweeper):
         """Returns how many it deleted, and where to go on from unless the range is done."""
         order = self._order
         span = start, end, self.report.started_at, size, list(self._kept)
-        delete = partial(session.row, "store.delete", *span, self.serial, **order.sql)
-        done = await self.attempt(session, size, delete)
-        if isinstance(done, Exception):
+        try:
+            async with session.savepoint() if size == 1 else nullcontext():
+                done = await session.row("store.delete", *span, self.serial, **order.sql)
+        except asyncpg.PostgresError as error:
+            if not errors.concerns_one_row(error):
+                raise
+            if size > 1:
+                raise ObstacleError from None
             for row in await session.rows("store.next_expired", *span, **order.sql):
                 self._kept.add(row["ctid"])
-                await self.note_failure(session, "an item", done)
+                cause = error.sqlstate, str(error), error.context or ""
+                await self.note_failure(session, "an item", *cause)
             return 0, start
         if not done["in_force"]:
             self.report.stopped = Stop.POLICY_CHANGED

@@ -70,11 +70,12 @@ async def delete_threads(
         await objects.create_triggers(session, tables)
         await forget_erased(session, tables)
         erased: list[str] = []
-        pace, remaining = Pace(most=1000), iter(thread_ids)
+        pace, remaining, done = Pace(most=1000), iter(thread_ids), 0
         while batch := list(dict.fromkeys(islice(remaining, pace.size))):
             with pace.batch(session.round_trip):
                 erased += await _erase(session, batch)
-            progress("Erasing threads", len(erased))
+            done += len(batch)
+            progress("Erasing threads", len(erased), done / len(thread_ids))
         return erased
 
 

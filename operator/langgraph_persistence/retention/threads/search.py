@@ -8,6 +8,7 @@ from itertools import chain
 from langgraph_persistence.retention import prefixes
 from langgraph_persistence.retention.connection.session import Session
 from langgraph_persistence.retention.install.layout import THREAD_TABLES
+from langgraph_persistence.retention.pace import Progress, counting_rows
 from langgraph_persistence.spec.errors import ProblemError
 from langgraph_persistence.spec.reports import Reason
 
@@ -15,7 +16,7 @@ _IDS_IN_A_QUERY = 5000
 
 
 async def by_metadata(
-    session: Session, pairs: Sequence[tuple[str, str]], *, has_ledger: bool
+    session: Session, pairs: Sequence[tuple[str, str]], progress: Progress, *, has_ledger: bool
 ) -> set[str]:
     """In one pass over the checkpoints, however many pairs there are."""
     values = defaultdict(list)
@@ -26,9 +27,9 @@ async def by_metadata(
     )
 
     async def search() -> set[str]:
-        found = set(
-            await session.value("erase.by_metadata", *chain(*values.items()), tests=tests) or ()
-        )
+        async with counting_rows(session, "Reading threads", ["checkpoints"], progress):
+            ids = await session.value("erase.by_metadata", *chain(*values.items()), tests=tests)
+        found = set(ids or ())
         # The ledger second: a sweep moves a value from the checkpoints to there, and never back.
         if has_ledger:
             await session.run("erase.with_indexes")

@@ -1,5 +1,6 @@
 """The thread sweep: claims ledger rows that are due, and deletes, prunes or trims their threads."""
 
+import json
 import math
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -8,7 +9,8 @@ from typing import Literal
 
 import asyncpg
 
-from langgraph_persistence.retention.batches import Sweeper
+from langgraph_persistence.retention.batches import ObstacleError, Sweeper
+from langgraph_persistence.retention.connection import errors
 from langgraph_persistence.retention.connection.session import Session
 from langgraph_persistence.retention.install.layout import THREAD_TABLES
 from langgraph_persistence.retention.pace import Pace
@@ -16,17 +18,9 @@ from langgraph_persistence.retention.report import inventory
 from langgraph_persistence.retention.threads import application_tables, scan
 from langgraph_persistence.spec.reports import Reason, Stop
 
-_ACTIONS = "delete", "prune", "trim", "clean_up"
+_Pass = Literal["remove", "other", "trim"]
 
-
-@dataclass
-class _Batch:
-    """What one transaction did. It counts only once that commits."""
-
-    reached: datetime | None = None
-    deleted: int = 0
-    pruned: int = 0
-    trimmed: int = 0
+_FIRST_GROUP = 8
 
 
 @dataclass
@@ -34,10 +28,12 @@ class ThreadSweeper(Sweeper):
     tables = THREAD_TABLES
     kept_reason = Reason.THREADS_KEPT
 
-    _pass: Literal["remove", "other", "trim"] = field(default="remove", init=False)
+    _pass: _Pass = field(default="remove", init=False)
     """What it claims now: threads that are due, ledger rows to check, or histories to shorten."""
     _check_all: bool = field(default=False, init=False)
     """Set once a deletion was undone for rows that no trigger saw, as there may be many more."""
+    _group_size: int | None = field(default=None, init=False)
+    """Set while some threads can't be removed. A batch then tries a few at a time."""
 
     async def prepare(self) -> Stop | None:
         if (ttl := self.rules.thread_ttl) is None:
@@ -55,77 +51,80 @@ class ThreadSweeper(Sweeper):
         return None
 
     async def run(self) -> None:
-        await super().run()
-        if (stopped := self.report.stopped) in (Stop.DONE, Stop.SWEEP_LIMIT):
-            self._pass, self.limit, self.report.stopped = "other", math.inf, Stop.DONE
-            await super().run()
+        self.expected = await self._waiting()
+        await self._run_pass("remove", self.expected)
+        if self.expected and (stopped := self.report.stopped) in (Stop.DONE, Stop.SWEEP_LIMIT):
+            self.limit, self.report.stopped = math.inf, Stop.DONE
+            left = await self._waiting() if self.report.handled else self.expected
+            await self._run_pass("other", left)
             if self.rules.retention.threads.history:
-                self._pass = "trim"
-                await super().run()
+                await self._run_pass("trim", left)
             if self.report.stopped == Stop.DONE:
                 self.report.stopped = stopped
+
+    async def _waiting(self) -> int:
+        count = partial(self.session.value, "threads.waiting", self.report.started_at)
+        return int(await self.session.transact(count))
+
+    async def _run_pass(self, name: _Pass, waiting: int) -> None:
+        self._pass = name
+        if waiting > self.new_pace().size:
+            self.start_second_connection()
+        if waiting:
+            await super().run()
 
     def new_pace(self) -> Pace:
         if self._pass == "trim":
             # These threads are in use, and each can be long. A write waits for its batch.
             return Pace(size=4, least=1, most=500, seconds=0.04)
         # Longer batches outgrow wal_buffers, and then each connection writes the log page by page.
-        return Pace(size=250, most=2000, seconds=0.02)
+        return Pace(size=250, most=2000, seconds=0.04)
 
     def first_position(self) -> datetime:
         return datetime.min.replace(tzinfo=UTC)
 
     async def batch(self, session: Session, start: datetime, size: int) -> datetime | None:
-        work = partial(self._transaction, session, start, size)
         first = "session.batch", "threads.lock_tables", "session.application_path"
-        batch = await session.transact(work, *first)
-        self.report.deleted += batch.deleted
-        self.report.pruned += batch.pruned
-        self.report.trimmed += batch.trimmed
-        return batch.reached
+        batch = await session.transact(partial(self._transaction, session, start, size), *first)
+        if batch["size"] is None:
+            self.report.stopped = Stop.POLICY_CHANGED
+        done = json.loads(batch["done"])
+        self.report.deleted += done["delete"]
+        self.report.pruned += done["prune"]
+        self.report.trimmed += done["trim"]
+        return batch["reached"] if batch["size"] == size else None
 
     async def backlog(self) -> tuple[int, float]:
         if self.report.dry_run:
             # It may not correct the ledger, so it reads the tables as a report does.
-            return await inventory.count_due_threads(self.session, self.rules, self.report)
+            return await inventory.count_due_threads(
+                self.session, self.rules, self.report, self.progress
+            )
+        if not self.expected:
+            return 0, 0
         threads, seconds = await self.session.row("threads.backlog", self.report.started_at)
         return threads, seconds
 
-    async def _transaction(self, session: Session, start: datetime, size: int) -> _Batch:
-        checked = self._check_all
-        claim = self.serial, self._pass, checked, start, self.report.started_at, size
-        claimed = await session.call("claim_threads", *claim)
-        if claimed["size"] is None:
-            self.report.stopped = Stop.POLICY_CHANGED
-            return _Batch()
-        if claimed["size"] == size:
-            self.start_second_connection()
-        batch = await self.attempt(session, size, partial(self._remove, session, claimed, checked))
-        if isinstance(batch, Exception):
-            ids = next(filter(None, (claimed[f"to_{verb}"] for verb in _ACTIONS)))
-            await session.run("threads.postpone", ids)
-            await self.note_failure(session, repr(ids[0]), batch)
-            batch = _Batch()
-        batch.reached = claimed["reached"] if claimed["size"] == size else None
-        return batch
-
-    async def _remove(self, session: Session, claimed: asyncpg.Record, checked: bool) -> _Batch:
-        batch = _Batch()
-        if ids := claimed["to_delete"]:
-            try:
-                deleted, ended = await session.call(
-                    "delete_threads", ids, claimed["interrupted"], checked
-                )
-            except asyncpg.SerializationError:
-                self._check_all = True
+    async def _transaction(self, session: Session, start: datetime, size: int) -> asyncpg.Record:
+        # A thread that is locked is found by smaller batches, and left only when it is alone.
+        group_size = self._group_size or (1 if size == 1 else None)
+        fatal_states = errors.OF_THE_SERVER + (errors.BUSY if size > 1 else ())
+        also_delete = bool(self.rules.retention.threads.also_delete)
+        claim = self.serial, self._pass, self._check_all, start, self.report.started_at, size
+        try:
+            batch = await session.call("sweep_batch", *claim, also_delete, fatal_states, group_size)
+        except asyncpg.PostgresError as error:
+            self._check_all |= isinstance(error, asyncpg.SerializationError)
+            if errors.is_busy(error) and size > 1:
+                raise ObstacleError from None
+            if group_size or not errors.concerns_one_row(error):
                 raise
-            if ended and self.rules.retention.threads.also_delete:
-                await session.call("delete_application_rows", ended)
-            batch.deleted = len(deleted or [])
-        if ids := claimed["to_prune"]:
-            [batch.pruned] = await session.call("trim_threads", ids, True)
-        if ids := claimed["to_trim"]:
-            [batch.trimmed] = await session.call("trim_threads", ids, False)
-        if ids := claimed["to_clean_up"]:
-            await session.call("delete_unreferenced_rows", ids)
+            self._group_size = _FIRST_GROUP
+            raise ObstacleError from None
+        failures = json.loads(batch["failures"])
+        if group_size == self._group_size:
+            self._group_size = batch["group_size"]
+        for thread_id, state, *cause in failures:
+            self._check_all |= state == asyncpg.SerializationError.sqlstate
+            await self.note_failure(session, repr(thread_id), state, *cause)
         return batch

@@ -8,6 +8,6 @@ SELECT CASE
     THEN least(now(), overlay(raw PLACING '01' FROM 9)::timestamptz
         + (substr(raw, 9, 2)::integer - 1) * interval '24 hours')
 END AS ts
-FROM (SELECT saved ->> 'ts' OFFSET 0) AS once (raw)
+FROM (SELECT saved ->> 'ts' OFFSET 0) AS once (raw) OFFSET 0
 $$;
 COMMENT ON FUNCTION {{checkpoint_time}} IS 'A checkpoint''s own time, or null if it can''t be read.';

@@ -8,6 +8,7 @@ CREATE OR REPLACE FUNCTION {{claim_threads}}(
 DECLARE
     p {{policy}} := (SELECT p FROM {{policy}} p WHERE only_row);
     ids text[];
+    misdated_ids text[];
     checked boolean := pass <> 'other';
 BEGIN
     IF (p.serial = policy_serial AND p.tables_version = {{tables_version}}()) IS NOT TRUE THEN
@@ -17,25 +18,41 @@ BEGIN
     -- Threads that stay are claimed apart from those that go, so that a write to one never waits for
     -- a deletion. SKIP LOCKED: a locked row is being written, or our other connection has it.
     SELECT count(*), max(check_at),
-        array_agg(thread_id) FILTER (WHERE known),
-        array_agg(thread_id) FILTER (WHERE known AND may_be_interrupted),
-        array_agg(thread_id) FILTER (WHERE NOT known)
-    INTO size, reached, to_delete, interrupted, ids FROM (
-        -- A thread that has had no write since its last check is checked again by the deletion itself.
-        SELECT thread_id, check_at, may_be_interrupted, pass = 'remove' AND NOT check_all AND state = 'live'
-            AND checkpoint_count IS NOT NULL AND NOT (p.prunes OR prunes OR override_set_at IS NOT NULL)
-            AND (NOT p.reads_metadata OR matched_serial = p.serial
-                AND matched_checksum = (SELECT checksum FROM {{rule_checksum}}(t.thread_id))) IS TRUE AS known
-        FROM {{ledger}} t
+        array_agg(thread_id) FILTER (WHERE known AND NOT misdated),
+        array_agg(thread_id) FILTER (WHERE known AND NOT misdated AND may_be_interrupted AND (
+            NOT dated_by_id OR EXISTS (
+                SELECT FROM {{schema}}.checkpoint_writes w WHERE w.thread_id = t.thread_id AND channel = '__interrupt__'
+                OFFSET 0
+            )
+        )),
+        array_agg(thread_id) FILTER (WHERE NOT known OR misdated),
+        array_agg(thread_id) FILTER (WHERE misdated)
+    INTO size, reached, to_delete, interrupted, ids, misdated_ids FROM (
+        SELECT * FROM {{ledger}} t
         WHERE check_at BETWEEN start AND cutoff AND pass = (
             SELECT CASE
                 WHEN d.due_at <= cutoff AND d.action <> 'forget' THEN 'remove'
                 WHEN d.trim_at <= cutoff AND (d.cleanup_at <= cutoff) IS NOT TRUE THEN 'trim'
                 ELSE 'other'
-            END FROM {{deadline}}(t, p) AS d
+            END FROM {{deadline}}(ROW(t.*), p) AS d
         )
         ORDER BY check_at LIMIT most FOR UPDATE SKIP LOCKED
-    ) AS claimed;
+    ) AS t, LATERAL (
+        -- A thread that has had no write since its last check is checked again by the deletion itself.
+        SELECT pass = 'remove' AND NOT check_all AND state = 'live'
+            AND checkpoint_count IS NOT NULL AND NOT (p.prunes OR prunes OR override_set_at IS NOT NULL)
+            AND (NOT p.reads_metadata OR matched_serial = p.serial
+                AND matched_checksum = (SELECT checksum FROM {{rule_checksum}}(t.thread_id))) IS TRUE AS known,
+            pass <> 'other' AND dated_by_id AND EXISTS (SELECT FROM {{misdated}}(ROW(t.*))) AS misdated
+        OFFSET 0
+    ) AS found;
+
+    IF misdated_ids IS NOT NULL THEN
+        UPDATE {{ledger}} t SET (started_at, first_ts, written_at, dated_by_id) = (
+            SELECT greatest(t.started_at, first), greatest(t.first_ts, first), greatest(t.written_at, last), false
+            FROM (SELECT max(ts) FILTER (WHERE is_first), max(ts) FROM {{misdated}}(t)) AS later (first, last)
+        ) WHERE thread_id = ANY (misdated_ids);
+    END IF;
 
     WHILE ids IS NOT NULL LOOP
         -- The rows decide. No write that a trigger sees can land between this check and the commit.
@@ -60,7 +77,7 @@ BEGIN
                     WHEN d.action = 'forget' OR pass = 'remove' THEN d.action
                     ELSE 'wait'
                 END AS action
-            FROM {{ledger}} t, LATERAL {{deadline}}(t, p) AS d WHERE t.thread_id = ANY (ids)
+            FROM {{ledger}} t, LATERAL {{deadline}}(ROW(t.*), p) AS d WHERE t.thread_id = ANY (ids)
         ), postponed AS (
             UPDATE {{ledger}} l SET check_at = greatest(coalesce(d.due_at, 'infinity'), clock_timestamp())
             FROM decided d WHERE l.thread_id = d.thread_id AND d.action = 'wait'

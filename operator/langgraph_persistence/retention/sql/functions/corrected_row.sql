@@ -54,7 +54,7 @@ SELECT
             AS matched
     ) END AS matched_ttl,
     CASE WHEN p.reads_metadata THEN p.serial END AS matched_serial, checksum AS matched_checksum,
-    t.keep_last, t.keep_for, t.trim_at
+    t.keep_last, t.keep_for, t.trim_at, t.dated_by_id IS TRUE AS dated_by_id
 FROM (
     -- Nothing more is read for a thread that is as the ledger knows it.
     SELECT (t.started_at IS NOT NULL AND t.state <> 'deleted') IS TRUE AS has_begun, checksum

@@ -1,6 +1,6 @@
 CREATE OR REPLACE FUNCTION {{make_placeholders}}(ids text[])
 RETURNS TABLE (thread_id text, latest_id text, id text, checkpoint jsonb, metadata jsonb)
-LANGUAGE sql STABLE AS $$
+LANGUAGE sql STABLE SET enable_indexscan = on SET enable_bitmapscan = off {{by_primary_key}} AS $$
 -- LangGraph would run a late Command(resume=...) from the start, on empty state. On a finished
 -- checkpoint it runs nothing. The id sorts before all others, so that any real checkpoint is later.
 SELECT

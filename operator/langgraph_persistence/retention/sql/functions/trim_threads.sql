@@ -95,6 +95,7 @@ BEGIN
             removed_ids = (r.removed_ids || l.removed_ids)[:100],
             kept_ids = (r.relinked_ids || l.kept_ids)[:100],
             checkpoint_count = l.checkpoint_count - r.count,
+            dated_by_id = false,
             -- This statement still sees the checkpoints that it deletes.
             first_metadata = coalesce(l.first_metadata, (
                 SELECT hashes FROM {{first_checkpoint}}(l.thread_id) AS first, {{metadata_hashes}}(first.metadata)

@@ -1,31 +1,37 @@
-CREATE OR REPLACE FUNCTION {{update_ledger}}(ids text[], OUT busy text[], OUT added integer)
-LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION {{update_ledger}}(
+    ids text[], by_id boolean DEFAULT false, OUT busy text[], OUT added integer
+) LANGUAGE plpgsql AS $$
 DECLARE
     p {{policy}} := (SELECT p FROM {{policy}} p WHERE only_row);
 BEGIN
+    IF by_id THEN
+        ids := {{adopt_threads}}(ids);
+    END IF;
     WITH changes AS MATERIALIZED (
-        SELECT (next).*, t.xmin AS version, history.*,
-            least((next).check_at, d.due_at, d.cleanup_at, d.trim_at, history.next_trim_at) AS next_check_at
+        SELECT next.*, t.xmin AS version, history.*,
+            least(next.check_at, d.due_at, d.cleanup_at, d.trim_at, history.next_trim_at) AS next_check_at
         FROM unnest(ids) AS id
         CROSS JOIN LATERAL (
             SELECT count(*), max(checkpoint_id) AS last_id
             FROM {{schema}}.checkpoints WHERE thread_id = id
         ) AS stored
         LEFT JOIN {{ledger}} t ON t.thread_id = id
+        -- With ROW(), the planner passes each column as it is, and builds no row to take apart again.
         CROSS JOIN LATERAL (
-            SELECT coalesce((SELECT c FROM {{corrected_row}}(t, p, id, stored.count, stored.last_id) c), t)
-            OFFSET 0
-        ) AS corrected (next)
-        CROSS JOIN LATERAL {{deadline}}(next, p) AS d
+            SELECT * FROM {{corrected_row}}(ROW(t.*), p, id, stored.count, stored.last_id)
+            UNION ALL SELECT t.*
+            LIMIT 1
+        ) AS next
+        CROSS JOIN LATERAL {{deadline}}(ROW(next.*), p) AS d
         -- The history settings reach a thread through a write that no trigger saw, or includeExisting.
         LEFT JOIN LATERAL (
             SELECT p.keep_last AS next_keep_last, p.keep_for AS next_keep_for,
-                CASE WHEN stored.count > p.keep_last THEN least((next).started_at, p.trims_since) END AS next_trim_at
-            WHERE p.keep_last IS NOT NULL AND ((next).written_at > greatest(t.written_at, p.trims_since)
+                CASE WHEN stored.count > p.keep_last THEN least(next.started_at, p.trims_since) END AS next_trim_at
+            WHERE p.keep_last IS NOT NULL AND (next.written_at > greatest(t.written_at, p.trims_since)
                 OR p.threads_included_since IS NOT NULL
                     AND (t.keep_last, t.keep_for) IS DISTINCT FROM (p.keep_last, p.keep_for))
         ) AS history ON true
-        WHERE next IS DISTINCT FROM t OR t.check_at > least(d.due_at, d.cleanup_at, d.trim_at)
+        WHERE ROW(next.*) IS DISTINCT FROM ROW(t.*) OR t.check_at > least(d.due_at, d.cleanup_at, d.trim_at)
             OR t.written_at > clock_timestamp() OR next_keep_last IS NOT NULL
     ), inserted AS (
         INSERT INTO {{ledger}} (
@@ -66,4 +72,5 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION {{update_ledger}} IS
-    'Brings the ledger rows of the threads `ids` in line with their rows and with the policy.';
+    'Brings the ledger rows of the threads `ids` in line with their rows and with the policy. '
+    'With `by_id`, adopt_threads() comes first.';

@@ -47,7 +47,8 @@ ALTER TABLE {{ledger}}
     ADD matched_checksum bigint,
     ADD keep_last integer,
     ADD keep_for interval,
-    ADD trim_at timestamptz;
+    ADD trim_at timestamptz,
+    ADD dated_by_id boolean NOT NULL DEFAULT false;
 UPDATE {{ledger}} SET
     override_ttl = CASE WHEN override_set_at IS NOT NULL THEN ttl END,
     override_prunes = CASE WHEN override_set_at IS NOT NULL THEN prunes END,
@@ -183,3 +184,4 @@ COMMENT ON COLUMN {{ledger}}.matched_ttl IS
     'What the rules gave it when the policy had matched_serial, and rule_checksum() was matched_checksum.';
 COMMENT ON COLUMN {{ledger}}.keep_last IS 'With keep_for, the history settings that have reached it.';
 COMMENT ON COLUMN {{ledger}}.trim_at IS 'From when it may have checkpoints to trim. A write sets it.';
+COMMENT ON COLUMN {{ledger}}.dated_by_id IS 'Its times are from checkpoint ids, and still to be checked against ts.';

@@ -15,7 +15,8 @@ SET LOCAL enable_indexscan = on;
 
 -- name: by_metadata
 -- The threads of which a checkpoint passes one of the tests, each a key with its values.
-SELECT array_agg(DISTINCT thread_id COLLATE "C") FROM {{schema}}.checkpoints WHERE {{tests}}
+SELECT array_agg(DISTINCT thread_id COLLATE "C") FROM {{schema}}.checkpoints
+WHERE CASE WHEN {{tell_progress}} THEN {{tests}} END
 
 -- name: by_remembered_metadata
 -- The threads of which a removed checkpoint had one of the keys $1 with its value in $2. The ledger

@@ -8,6 +8,11 @@ SET LOCAL enable_seqscan = on;
 SET LOCAL enable_bitmapscan = on;
 SET LOCAL lock_timeout = '10s';
 SET LOCAL work_mem = '64MB';
+SET LOCAL max_parallel_workers_per_gather TO DEFAULT;
+SET LOCAL parallel_tuple_cost = 0;
+-- Planned with its values, the query drops all that the policy does not use.
+SET LOCAL plan_cache_mode = force_custom_plan;
+SET LOCAL enable_memoize = off;
 
 -- name: stored_bytes
 SELECT coalesce(sum(pg_total_relation_size(to_regclass(format('%I.%I', {{schema_name}}, name)))), 0)::bigint
@@ -43,7 +48,7 @@ SELECT * FROM json_to_recordset('[]') AS t (
     last_checkpoint_id text, checkpoint_count integer, removed_ids integer[], kept_ids integer[],
     removed_step text, has_leftovers boolean, remembered jsonb, first_rule text, first_metadata uuid[],
     metadata uuid[], matched_ttl interval, matched_serial bigint, matched_checksum bigint,
-    keep_last integer, keep_for interval, trim_at timestamptz
+    keep_last integer, keep_for interval, trim_at timestamptz, dated_by_id boolean
 )
 
 -- name: grace_ends_at
@@ -73,45 +78,41 @@ SELECT
     thread_id, CASE WHEN state IN ('stray', 'forming') THEN 'awaiting_checkpoint' ELSE state END, check_at,
     written_at, CASE WHEN state IN ('live', 'pruned') THEN coalesce(started_at, 'infinity') END, first_ts,
     ttl, from_last_write, prunes, swept_at, own_since, CASE WHEN own_since IS NOT NULL THEN ttl END, prunes,
-    unsaved_id, NULL, NULL, NULL, NULL, NULL, false, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+    unsaved_id, NULL, NULL, NULL, NULL, NULL, false, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
+    false
 FROM {{ledger_view}}
 
 -- name: threads
 -- What the thread settings $1 to $7 do with the stored threads. $8 says whether threads are swept at
--- all, $9 whether to read sizes, and $10 whether the settings replace the installed ones.
+-- all, $9 whether to read sizes, $10 whether the settings replace the installed ones, and $12 whether
+-- threads may be dated by their ids. $11 is the one thread to read, if any.
 WITH rules_given AS MATERIALIZED (
     SELECT 0::bigint AS rule_set, * FROM {{parse_rules}}($4::text::jsonb) AS parsed
 ), rules AS MATERIALIZED (
     TABLE rules_given UNION ALL {{rules_rows}}
-), settings AS MATERIALIZED (
+), settings AS NOT MATERIALIZED (
     SELECT ttl, $2::boolean AS from_last_write, $3::boolean AS prunes,
         $5::timestamptz AS threads_included_since, $6::timestamptz AS edited_at, $7::boolean AS preexisting,
-        (SELECT min(rule_set) FROM rules_given) AS rule_set, EXISTS (TABLE rules) AS reads_metadata,
+        CASE WHEN $4::text <> '[]' THEN 0::bigint END AS rule_set, EXISTS (TABLE rules) AS reads_metadata,
         least(ttl, (SELECT min(r.ttl) FROM rules_given r)) AS shortest_ttl, NULL::integer AS keep_last,
         -1::bigint AS serial
-    FROM make_interval(secs => $1::float8 * 60) AS ttl
+    FROM (SELECT make_interval(secs => $1::float8 * 60) AS ttl) AS given
 ), earlier (since, ttl, from_last_write, prunes, rule_set) AS ({{history_rows}}), history AS MATERIALIZED (
     SELECT *, lead(since) OVER (ORDER BY since) AS replaced_at FROM (
         TABLE earlier UNION ALL SELECT now(), ttl, from_last_write, prunes, rule_set FROM settings WHERE $10
     ) AS all_settings
 ), stored AS (
     -- A row takes about 120 bytes and its key, beside its values.
-    SELECT thread_id AS id, sum(count)::bigint AS count, max(last_id) AS last_id, sum(bytes) AS bytes,
-        bool_or(count = 0) AS has_parts
+    SELECT thread_id AS id, count(checkpoint_id) AS count, max(checkpoint_id) AS last_id,
+        min(checkpoint_id) FILTER (WHERE $12 AND is_root) AS first_id, count(*) > count(checkpoint_id) AS has_parts,
+        ((120 + octet_length(thread_id)) * count(*) + CASE WHEN $9 THEN coalesce(sum(size), 0) ELSE 0 END)::float8 AS bytes
     FROM (
-        SELECT thread_id, count(*) AS count, max(checkpoint_id) AS last_id,
-            sum(120 + octet_length(thread_id)
-                + CASE WHEN $9 THEN pg_column_size(checkpoint) + pg_column_size(metadata) ELSE 0 END) AS bytes
-        FROM {{schema}}.checkpoints WHERE {{chosen}} GROUP BY 1
-        UNION ALL
-        SELECT thread_id, 0, NULL, sum(120 + octet_length(thread_id)
-            + CASE WHEN $9 THEN coalesce(pg_column_size(blob), 0) ELSE 0 END)
-        FROM {{schema}}.checkpoint_blobs WHERE {{chosen}} GROUP BY 1
-        UNION ALL
-        SELECT thread_id, 0, NULL, sum(120 + octet_length(thread_id)
-            + CASE WHEN $9 THEN coalesce(pg_column_size(blob), 0) ELSE 0 END)
-        FROM {{schema}}.checkpoint_writes WHERE {{chosen}} GROUP BY 1
-    ) AS sizes GROUP BY 1
+        SELECT thread_id, checkpoint_id, checkpoint_ns = '', pg_column_size(checkpoint) + pg_column_size(metadata), ctid
+        FROM {{schema}}.checkpoints
+        UNION ALL SELECT thread_id, NULL, false, pg_column_size(blob), ctid FROM {{schema}}.checkpoint_blobs
+        UNION ALL SELECT thread_id, NULL, false, pg_column_size(blob), ctid FROM {{schema}}.checkpoint_writes
+    ) AS every_row (thread_id, checkpoint_id, is_root, size, ctid)
+    WHERE {{chosen}} AND {{tell_progress}} GROUP BY 1
 )
 SELECT
     stored.id AS thread_id, stored.count AS checkpoints, stored.bytes, fate.due_at,
@@ -145,7 +146,12 @@ CROSS JOIN LATERAL (
     SELECT thread_id, state, written_at, started_at, first_ts, ttl, from_last_write, prunes, removed_at,
         override_set_at, override_ttl, override_prunes, checkpoint_count, has_leftovers,
         remembered, first_rule, first_metadata, metadata, matched_ttl, matched_serial, trim_at
-    FROM {{corrected_row}}(known, settings, stored.id, stored.count, stored.last_id) AS corrected
+    FROM (
+        SELECT * FROM {{adopted_row}}(stored.id, stored.count, stored.first_id, stored.last_id) AS adopted
+        WHERE $12 AND known.thread_id IS NULL
+        UNION ALL
+        SELECT * FROM {{corrected_row}}(known, settings, stored.id, stored.count, stored.last_id) AS corrected
+    ) AS checked
     UNION ALL
     SELECT known.thread_id, known.state, known.written_at, known.started_at, known.first_ts, known.ttl,
         known.from_last_write, known.prunes, known.removed_at, known.override_set_at, known.override_ttl,
@@ -165,7 +171,7 @@ CROSS JOIN LATERAL (SELECT CASE WHEN $8 THEN d.due_at END AS due_at OFFSET 0) AS
 WHERE (stored.last_id LIKE {{placeholder_ids}} AND NOT stored.has_parts) IS NOT TRUE
 
 -- name: one_thread
-SELECT thread_id, checkpoints, bytes AS size_bytes, due_at, rule, first_rule,
+SELECT thread_id, checkpoints, bytes::bigint AS size_bytes, due_at, rule, first_rule,
     CASE WHEN keeps_latest THEN 'prune' WHEN due_at IS NOT NULL THEN 'delete' END AS action,
     CASE
         WHEN exempt IS NOT NULL THEN exempt
@@ -189,6 +195,7 @@ FROM {{schema}}.store, LATERAL (
     SELECT 100 + pg_column_size(value) AS bytes,
         coalesce(expires_at, now() + make_interval(mins => $1)) AS ends_at
 ) AS item
+WHERE {{tell_progress}}
 
 -- name: summary
 -- Sums up `threads` or `items`: by fate, by which of the horizons each expires within, and by age.
@@ -207,7 +214,7 @@ SELECT
         FROM held GROUP BY 1, 2, 3, 4, 5, 6, 7
     ) AS groups) AS groups,
     (SELECT coalesce(json_agg(largest), '[]') FROM (
-        SELECT thread_id, checkpoints, bytes AS size_bytes, due_at
+        SELECT thread_id, checkpoints, bytes::bigint AS size_bytes, due_at
         FROM held WHERE thread_id IS NOT NULL ORDER BY bytes DESC, thread_id LIMIT 10
     ) AS largest) AS largest,
     (SELECT coalesce(json_agg(sample), '[]') FROM (
@@ -234,6 +241,7 @@ SELECT
 
 -- name: by_primary_key
 -- See find_checkpoint.sql.
+SET LOCAL max_parallel_workers_per_gather = 0;
 SET LOCAL enable_seqscan = off;
 SET LOCAL enable_sort = off;
 SET LOCAL enable_incremental_sort = off;

@@ -59,6 +59,14 @@ SELECT pg_catalog.set_config('search_path', pg_catalog.concat_ws(', ',
 SELECT set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off';
 UPDATE {{policy}} SET last_sweep_at = now()
 
+-- name: estimated_rows
+-- Of the tables $1. Until one has been vacuumed or analyzed, a row is taken to have 500 bytes.
+SELECT coalesce(sum(pg_relation_size(oid) / 8192 * CASE WHEN reltuples > 0 THEN reltuples / relpages ELSE 16 END), 0)::float8
+FROM pg_class WHERE relnamespace = to_regnamespace(quote_ident({{schema_name}})) AND relname = ANY ($1::text[]::name[])
+
+-- name: send_notices
+SET LOCAL client_min_messages = notice;
+
 -- name: failed_trigger
 -- The application's trigger whose function the error context $1 names.
 SELECT format('the trigger %I on %s', g.tgname, g.tgrelid::regclass)

@@ -1,14 +1,10 @@
 -- name: lock_table
 LOCK TABLE {{schema}}.store IN ROW EXCLUSIVE MODE;
 
--- name: pages_if_dense
--- The table's size in pages, if more items than that had expired by $1, and otherwise zero.
-SELECT CASE WHEN EXISTS (
-    SELECT FROM {{schema}}.store WHERE expires_at <= $1 ORDER BY expires_at OFFSET pages
-) THEN pages ELSE 0 END
-FROM (
-    SELECT pg_relation_size(format('%I.store', {{schema_name}})) / current_setting('block_size')::bigint
-) AS size (pages)
+-- name: expired
+-- How many items had expired by $1, and the table's size in pages.
+SELECT count(*), pg_relation_size(format('%I.store', {{schema_name}})) / current_setting('block_size')::bigint
+FROM {{schema}}.store WHERE expires_at <= $1
 
 -- name: delete
 -- Deletes up to $4 items between the positions $1 and $2 that had expired by $3, but not the rows $5,

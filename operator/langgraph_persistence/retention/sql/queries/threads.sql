@@ -23,28 +23,42 @@ FROM {{policy}} p, (
     FROM pg_class WHERE oid = '{{ledger}}'::regclass
 ) AS ledger (size)
 
--- name: scan_page
--- Checks the next $1 threads that the tables or the ledger have, and moves the cursor past them.
-WITH start AS MATERIALIZED (
-    SELECT scan_cursor FROM {{policy}} WHERE only_row FOR UPDATE
-), page AS MATERIALIZED (
-    SELECT array_agg(thread_id) AS ids, count(*) AS size, max(thread_id) AS last FROM (
-        (SELECT DISTINCT thread_id FROM {{schema}}.checkpoints
-            WHERE thread_id >= (TABLE start) ORDER BY 1 LIMIT $1)
-        UNION
-        (SELECT DISTINCT thread_id FROM {{schema}}.checkpoint_blobs
-            WHERE thread_id >= (TABLE start) ORDER BY 1 LIMIT $1)
-        UNION
-        (SELECT DISTINCT thread_id FROM {{schema}}.checkpoint_writes
-            WHERE thread_id >= (TABLE start) ORDER BY 1 LIMIT $1)
-        UNION
-        (SELECT thread_id FROM {{ledger}} WHERE thread_id >= (TABLE start) ORDER BY 1 LIMIT $1)
-        ORDER BY 1 LIMIT $1
+-- name: ids_hold_the_time
+-- Whether the ids of a sample of checkpoints say what their ts says. All of a small table is read.
+SELECT every((own.ts - by_id.ts BETWEEN '-1 second' AND '1 minute') IS TRUE) IS TRUE
+FROM {{schema}}.checkpoints c TABLESAMPLE SYSTEM ((
+    SELECT 100 / greatest(pg_relation_size(format('%I.checkpoints', {{schema_name}})) / 5e5, 1)
+)) REPEATABLE (0), LATERAL {{checkpoint_time}}(c.checkpoint) AS own, LATERAL {{id_time}}(c.checkpoint_id) AS by_id
+WHERE by_id.ts IS NOT NULL
+
+-- name: next_page
+-- The $1 threads from the cursor on that the tables or the ledger have, in $2 parts. Each part is an
+-- array as text, which the client hands back unread.
+SELECT p.xmin AS version, p.unwatched, size, ids[size] AS last, checkpoints, ARRAY(
+    SELECT ids[size * (part - 1) / $2 + 1 : size * part / $2]::text FROM generate_series(1, $2::integer) AS part
+) AS parts FROM {{policy}} p, LATERAL (
+    SELECT coalesce(array_agg(thread_id), '{}') AS ids, count(*) AS size, sum(count)::bigint AS checkpoints FROM (
+        SELECT thread_id, max(count) AS count FROM (
+            (SELECT thread_id, count(*) FROM {{schema}}.checkpoints
+                WHERE thread_id >= scan_cursor GROUP BY 1 ORDER BY 1 LIMIT $1)
+            UNION ALL
+            (SELECT DISTINCT ON (thread_id) thread_id, 0::bigint FROM {{schema}}.checkpoint_blobs
+                WHERE thread_id >= scan_cursor ORDER BY 1 LIMIT $1)
+            UNION ALL
+            (SELECT DISTINCT ON (thread_id) thread_id, 0::bigint FROM {{schema}}.checkpoint_writes
+                WHERE thread_id >= scan_cursor ORDER BY 1 LIMIT $1)
+            UNION ALL
+            (SELECT thread_id, 0::bigint FROM {{ledger}} WHERE thread_id >= scan_cursor ORDER BY 1 LIMIT $1)
+        ) AS anywhere GROUP BY 1 ORDER BY 1 LIMIT $1
     ) AS found
-)
-UPDATE {{policy}} SET scan_cursor = CASE WHEN size = $1 THEN last ELSE '' END, scanned_at = now()
-FROM page, {{update_ledger}}(ids) AS checked WHERE only_row
-RETURNING size, size < $1 AS finished, unwatched, checked.added, checked.busy
+) AS page WHERE only_row
+
+-- name: check_part
+SELECT * FROM {{update_ledger}}($1::text::text[], $2)
+
+-- name: move_cursor
+-- Unless the policy row has changed since it had the version $1: the page is then read again.
+UPDATE {{policy}} SET scan_cursor = $2, scanned_at = now() WHERE only_row AND xmin = $1 RETURNING true
 
 -- name: finish_scan
 -- Counts the threads that the policy does not reach or reaches late, and checks the keys of the rules.
@@ -58,7 +72,11 @@ UPDATE {{policy}} p SET
             min(t.thread_id) FILTER (WHERE t.started_at = 'infinity'),
             count(*) FILTER (WHERE d.delayed_by = 'earlier TTL'),
             count(*) FILTER (WHERE d.delayed_by = 'grace period')
-        FROM {{ledger}} t, LATERAL {{deadline}}(t, p) AS d
+        FROM {{ledger}} t, LATERAL (
+            SELECT CASE WHEN t.ttl IS NOT NULL OR t.first_rule IS NOT NULL OR p.edited_at IS NOT NULL
+                THEN (SELECT delayed_by FROM {{deadline}}(ROW(t.*), ROW(p.*)))
+            END
+        ) AS d (delayed_by)
         WHERE t.state IN ('live', 'pruned') AND t.override_set_at IS NULL
     ),
     unseen_keys = CASE WHEN rule_keys = '{}' THEN rule_keys ELSE ARRAY(
@@ -89,14 +107,14 @@ SELECT EXISTS (SELECT FROM {{schema}}.checkpoints
 -- name: remove_override
 INSERT INTO {{override_requests}} (thread_id, removes) VALUES ($1, true)
 
--- name: postpone
--- Takes the threads $1 out of this sweep's range. They stay due, behind those that waited less.
-UPDATE {{ledger}} SET check_at = clock_timestamp() WHERE thread_id = ANY ($1)
+-- name: waiting
+-- The ledger rows that a sweep which began at $1 has to look at.
+SELECT count(*) FROM {{ledger}} WHERE check_at <= $1
 
 -- name: backlog
 -- The threads that were due by $1 and are still there.
 SELECT count(*), coalesce(extract(epoch FROM now() - min(d.due_at)), 0)::float8
-FROM {{policy}} p, {{ledger}} t, LATERAL {{deadline}}(t, p) AS d
+FROM {{policy}} p, {{ledger}} t, LATERAL {{deadline}}(ROW(t.*), ROW(p.*)) AS d
 WHERE p.only_row AND t.check_at <= now() AND d.due_at <= $1 AND d.action <> 'forget' AND (
     EXISTS (SELECT FROM {{schema}}.checkpoints c WHERE c.thread_id = t.thread_id OFFSET 0)
     OR EXISTS (SELECT FROM {{schema}}.checkpoint_blobs b WHERE b.thread_id = t.thread_id OFFSET 0)
