@@ -14,7 +14,6 @@ from langgraph_persistence.manifests.meta import (
     child_name,
     digest,
     labels,
-    metadata,
 )
 from langgraph_persistence.spec.backup import Backup, Destination, RestoreFrom
 from langgraph_persistence.spec.database import Managed
@@ -108,8 +107,7 @@ def restore(resource: Persistence, spec: Object, *attempt: object) -> Object:
 
 def _job(resource: Persistence, component: str, suffix: str, spec: Object) -> Object:
     name = child_name(resource.metadata.name, f"{component}-{suffix}", LABEL_LIMIT)
-    meta = metadata(resource, name, component)
-    return {"apiVersion": "batch/v1", "kind": "Job", "metadata": meta, "spec": spec}
+    return job.single(resource, name, component, spec)
 
 
 def _template(
@@ -124,7 +122,7 @@ def _template(
     """Adds our container to `pod_spec`. The pod has the database's nodes and user id."""
     own = job.own_container(resource, programs.own_image)
     own["args"] = ["backup", *args, "--pipes", _PIPES["mountPath"], place.url or _FOLDER]
-    own["env"] = pod.variables({"LGPERSIST_REPORT_FILE": "/dev/termination-log"})
+    own["env"] = pod.variables({"LGPERSIST_REPORT_FILE": pod.REPORT_FILE})
     pod_spec["containers"].append(own)
     for container in pod_spec["containers"]:
         container.setdefault("volumeMounts", []).append(dict(_PIPES))

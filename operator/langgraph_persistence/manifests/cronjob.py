@@ -7,7 +7,6 @@ from langgraph_persistence.manifests.meta import (
     Object,
     child_name,
     digest,
-    metadata,
 )
 from langgraph_persistence.spec.reports import Target
 from langgraph_persistence.spec.resource import Persistence
@@ -47,12 +46,9 @@ def sweep_now(
 ) -> Object:
     suffix = f"{component(target)}-now-{digest(resource.metadata.uid, request)}"
     job_name = child_name(resource.metadata.name, suffix, LABEL_LIMIT)
-    return {
-        "apiVersion": "batch/v1",
-        "kind": "Job",
-        "metadata": metadata(resource, job_name, component(target)),
-        "spec": _job_spec(resource, image, target, tls),
-    }
+    return job.single(
+        resource, job_name, component(target), _job_spec(resource, image, target, tls)
+    )
 
 
 def is_sweep_now(job_name: str, target: Target) -> bool:

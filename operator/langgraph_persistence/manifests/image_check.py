@@ -7,7 +7,6 @@ from langgraph_persistence.manifests.meta import (
     child_name,
     digest,
     labels,
-    metadata,
 )
 from langgraph_persistence.spec.database import Managed
 from langgraph_persistence.spec.reports import Report
@@ -32,7 +31,7 @@ def build(
     container = {
         **pod.container(job.CONTAINER, image, resource.spec.sweeper.resources),
         "command": _COMMAND,
-        "env": pod.variables({"REPORT_FILE": "/dev/termination-log"}),
+        "env": pod.variables({"REPORT_FILE": pod.REPORT_FILE}),
     }
     pod_spec = {"restartPolicy": "Never", "containers": [container]}
     job.connect_libpq(resource, container, pod_spec, tls=tls)
@@ -47,9 +46,4 @@ def build(
     # A Job's template can't change, so any other template gets another name.
     suffix = f"{COMPONENT}-{digest(resource.metadata.uid, template)}"
     name = child_name(resource.metadata.name, suffix, LABEL_LIMIT)
-    return {
-        "apiVersion": "batch/v1",
-        "kind": "Job",
-        "metadata": metadata(resource, name, COMPONENT),
-        "spec": job.run_once(template, DEADLINE_SECONDS),
-    }
+    return job.single(resource, name, COMPONENT, job.run_once(template, DEADLINE_SECONDS))

@@ -45,7 +45,7 @@ def spec(
     environment = {
         "LGPERSIST_POLICY": resource.policy.model_dump_json(exclude_none=True),
         "LGPERSIST_CONNECT_WAIT": str(CONNECT_WAIT_SECONDS),
-        "LGPERSIST_REPORT_FILE": "/dev/termination-log",
+        "LGPERSIST_REPORT_FILE": pod.REPORT_FILE,
         **options,
     }
     container = own_container(resource, image)
@@ -108,6 +108,11 @@ def run_once(template: Object, deadline: int) -> Object:
         "podFailurePolicy": {"rules": [{"action": "Ignore", "onPodConditions": [evicted]}]},
         "template": template,
     }
+
+
+def single(resource: Persistence, name: str, component: str, job_spec: Object) -> Object:
+    meta = metadata(resource, name, component)
+    return {"apiVersion": "batch/v1", "kind": "Job", "metadata": meta, "spec": job_spec}
 
 
 def scheduled(

@@ -9,6 +9,8 @@ from pydantic import BaseModel
 from langgraph_persistence.manifests.meta import Object
 from langgraph_persistence.spec.pods import PodSettings, Resources
 
+REPORT_FILE = "/dev/termination-log"
+
 
 def escape(text: str) -> str:
     """Keep Kubernetes from expanding `$(NAME)` and `$$` in an argument or a variable's value."""

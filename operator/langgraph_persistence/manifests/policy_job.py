@@ -1,7 +1,7 @@
 """The Job that installs a resource's policy in its database."""
 
 from langgraph_persistence.manifests import job
-from langgraph_persistence.manifests.meta import LABEL_LIMIT, Object, child_name, metadata
+from langgraph_persistence.manifests.meta import LABEL_LIMIT, Object, child_name
 from langgraph_persistence.spec.names import TAKE_OVER_ANNOTATION
 from langgraph_persistence.spec.resource import Persistence
 
@@ -17,20 +17,16 @@ def name(resource: Persistence, attempt: str) -> str:
 def build(
     resource: Persistence, image: job.Image, attempt: str, *, take_over: bool, tls: bool = True
 ) -> Object:
-    return {
-        "apiVersion": "batch/v1",
-        "kind": "Job",
-        "metadata": metadata(resource, name(resource, attempt), COMPONENT),
-        "spec": job.spec(
-            resource,
-            image,
-            component=COMPONENT,
-            args=["apply"],
-            options={"LGPERSIST_TAKE_OVER": "true"} if take_over else {},
-            deadline=DEADLINE_SECONDS,
-            tls=tls,
-        ),
-    }
+    spec = job.spec(
+        resource,
+        image,
+        component=COMPONENT,
+        args=["apply"],
+        options={"LGPERSIST_TAKE_OVER": "true"} if take_over else {},
+        deadline=DEADLINE_SECONDS,
+        tls=tls,
+    )
+    return job.single(resource, name(resource, attempt), COMPONENT, spec)
 
 
 def take_over_request(resource: Persistence) -> str | None:

@@ -142,7 +142,7 @@ def server_container(managed: Managed, image: str, variables: dict[str, str]) ->
 def _container(resource: Persistence, managed: Managed, image: str) -> Object:
     variables = {
         "LISTEN_ADDRESSES": "*",
-        "REPORT_FILE": "/dev/termination-log",
+        "REPORT_FILE": pod.REPORT_FILE,
         "TLS_DIRECTORY": _TLS_DIRECTORY,
         "TLS_REQUIRED": str(managed.tls.required).lower(),
     }

@@ -1,5 +1,6 @@
 """The commands that act on named threads."""
 
+from functools import partial
 from typing import Annotated, Literal
 
 import typer
@@ -74,7 +75,7 @@ def delete(
     arguments.check_utf8("the thread id", *thread_ids)
     unique_ids = list(dict.fromkeys(thread_ids))
     db = connection.database(url, schema, ca_file, connect_wait)
-    deleted = set(connection.run_with_progress(lambda _: retention.delete_threads(db, unique_ids)))
+    deleted = set(connection.run_with_progress(partial(retention.delete_threads, db, unique_ids)))
     summary = summaries.ThreadDeleteReport(
         deleted=[each for each in unique_ids if each in deleted],
         not_found=[each for each in unique_ids if each not in deleted],

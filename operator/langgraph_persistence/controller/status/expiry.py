@@ -1,8 +1,8 @@
 """Says in one condition per sweeper whether its data is expiring, and if not, what to do."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from langgraph_persistence.controller.status.findings import ConditionValue, cause
+from langgraph_persistence.controller.status.findings import ConditionValue, cause, overdue
 from langgraph_persistence.spec.reports import Reason, Stop, Target
 from langgraph_persistence.spec.status import Cause, Status, SweeperStatus
 
@@ -49,14 +49,7 @@ def _problem(state: SweeperStatus, now: datetime) -> Cause | None:
         return cause(
             Reason.SWEEP_FAILED, f"The last sweep failed. {failure.reason}: {failure.message}"
         )
-    since = max(filter(None, (state.last_success_time, state.scheduled_since)), default=now)
-    if now - since > timedelta(seconds=state.overdue_after_seconds or 0):
-        return cause(
-            Reason.SWEEP_OVERDUE,
-            f"No sweep has succeeded since {since:%Y-%m-%d %H:%M} UTC. Check the Ready condition, "
-            "and `kubectl get events` for why the CronJob's pods don't run.",
-        )
-    return None
+    return overdue(state, Reason.SWEEP_OVERDUE, "sweep", now)
 
 
 def _warnings(target: Target, state: SweeperStatus) -> list[Cause]:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from langgraph_persistence.controller.kube.errors import BlockedError, ConflictError
-from langgraph_persistence.spec.reports import Target
-from langgraph_persistence.spec.status import Cause
+from langgraph_persistence.spec.reports import Reason, Target
+from langgraph_persistence.spec.status import BackupStatus, Cause, SweeperStatus
 
 ConditionValue = tuple[Literal["True", "False", "Unknown"], Cause]
 
@@ -17,6 +17,19 @@ _MAX_MESSAGE = 1000
 
 def cause(reason: str, message: str) -> Cause:
     return Cause(reason=str(reason), message=" ".join(message.split())[:_MAX_MESSAGE])
+
+
+def overdue(
+    state: SweeperStatus | BackupStatus, reason: Reason, work: str, now: datetime
+) -> Cause | None:
+    since = max(filter(None, (state.last_success_time, state.scheduled_since)), default=now)
+    if now - since <= timedelta(seconds=state.overdue_after_seconds or 0):
+        return None
+    return cause(
+        reason,
+        f"No {work} has succeeded since {since:%Y-%m-%d %H:%M} UTC. Check the Ready condition, "
+        "and `kubectl get events` for why the CronJob's pods don't run.",
+    )
 
 
 @dataclass
