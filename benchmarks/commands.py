@@ -24,6 +24,8 @@ def run(lab: Lab, count: int, rounds: int) -> dict[str, dict[str, float]]:
     _held_by_a_foreign_key(lab, rounds)
 
     threads.switch_policy(lab, never_due := threads.spec("delete", 0))
+    lgpersist("sweep", "threads", uri=lab.uri)
+    lab.settle()
     _reports("report, in steady use", lab, rounds)
     idle = Times()
     for _ in range(rounds):

@@ -33,6 +33,11 @@ class Times:
             self._mebibytes = max(self._mebibytes, took.mebibytes)
         self._seconds[name].append(took.seconds if isinstance(took, Run) else took)
 
+    def is_far_behind(self, name: str) -> bool:
+        """Whether it is a peer that took three times as long as another did."""
+        peers = {peer: min(each) for peer, each in self._seconds.items() if peer not in (US, FLOOR)}
+        return name in peers and peers[name] > 3 * min(peers.values())
+
     def show(self, title: str) -> dict[str, float]:
         """Prints and returns the medians."""
         medians = {name: median(seconds) for name, seconds in self._seconds.items()}
@@ -51,6 +56,8 @@ def contest(
     times, left = Times(), {}
     for number in range(rounds):
         for name, work in contenders.items():
+            if times.is_far_behind(name):
+                continue
             with lab.copy() as uri:
                 times.add(name, work(uri))
                 if number == 0:

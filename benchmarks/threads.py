@@ -93,9 +93,13 @@ def switch_policy(lab: Lab, wanted: dict[str, Any]) -> None:
     # Switched off and on, includeExisting acts at once, and not after a day.
     lgpersist("apply", "-", uri=lab.uri, spec={})
     lgpersist("apply", "-", uri=lab.uri, spec=wanted)
-    # By age: the order that the triggers make it in, and that the peers' expiry table has.
+    # As if the threads had begun under the triggers: checked by a scan, and in order of age, as the
+    # peers' expiry table is.
     ledger = Queries("public").name("ledger")
     with connect(lab.uri) as connection:
+        connection.execute(
+            f"UPDATE {ledger} SET dated_by_id = false, may_be_interrupted = false WHERE dated_by_id"
+        )
         connection.execute(f"CLUSTER {ledger} USING {ledger.split('.')[1]}_check_at_idx")
     lab.settle()
 
