@@ -3,6 +3,7 @@
 import asyncio
 import math
 from abc import ABC, abstractmethod
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -36,10 +37,12 @@ class Sweeper(ABC):
 
     limit: float = field(default=math.inf, init=False)
     expected: int = field(default=0, init=False)
-    """About how many there are to handle."""
+    """At most how many there were to handle, when it began."""
     first_failure: str | None = field(default=None, init=False)
     _reserved: int = field(default=0, init=False)
-    _second_connection: asyncio.Task[None] | None = field(default=None, init=False)
+    _second: Session | None = field(default=None, init=False)
+    connections: AsyncExitStack = field(default_factory=AsyncExitStack, init=False)
+    """Closes the second connection."""
 
     tables: ClassVar[tuple[str, ...]]
     kept_reason: ClassVar[Reason]
@@ -64,20 +67,20 @@ class Sweeper(ABC):
     async def backlog(self) -> tuple[int, float]:
         """How many are still due, and for how many seconds the oldest has been."""
 
+    @abstractmethod
     async def run(self) -> None:
+        """Calls `work_through`, once or more."""
+
+    async def work_through(self, waiting: int) -> None:
+        """Batch after batch, on two connections if more are `waiting` than one batch takes."""
+        helper = asyncio.create_task(self._help()) if waiting > self.new_pace().size else None
         try:
             await self._work(self.session)
-            if self._second_connection:
-                await self._second_connection
+            if helper:
+                await helper
         finally:
-            if self._second_connection:
-                self._second_connection.cancel()
-                self._second_connection = None
-
-    def start_second_connection(self) -> None:
-        self._second_connection = self._second_connection or asyncio.create_task(
-            self._work_on_second_connection()
-        )
+            if helper:
+                helper.cancel()
 
     def may_go_on(self) -> bool:
         if self.report.stopped == Stop.DONE:
@@ -99,10 +102,11 @@ class Sweeper(ABC):
             by = "".join(f" (in {trigger[0]})" for trigger in triggers)
             self.first_failure = f"{what}{by}: {errors.summary(message)}"
 
-    async def _work_on_second_connection(self) -> None:
-        async with self.session.second() as session:
-            if session:
-                await self._work(session)
+    async def _help(self) -> None:
+        if self._second is None:
+            self._second = await self.connections.enter_async_context(self.session.second())
+        if self._second:
+            await self._work(self._second)
 
     async def _work(self, session: Session) -> None:
         report, pace, start = self.report, self.new_pace(), self.first_position()

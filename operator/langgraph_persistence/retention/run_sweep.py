@@ -81,13 +81,15 @@ async def _run(sweeper: Sweeper) -> None:
         report.stored_bytes = await session.value("report.stored_bytes", sweeper.tables)
         if report.handled:
             await session.run("session.flush")
-        report.backlog, report.oldest_overdue_seconds = await sweeper.backlog()
+        if report.dry_run or report.handled < sweeper.expected:
+            report.backlog, report.oldest_overdue_seconds = await sweeper.backlog()
 
     if idle := await sweeper.prepare():
         report.stopped = idle
         return
     if not report.dry_run:
-        await sweeper.run()
+        async with sweeper.connections:
+            await sweeper.run()
     await session.transact(finish)
     if report.stopped == Stop.SWEEP_LIMIT and not report.backlog:
         report.stopped = Stop.DONE

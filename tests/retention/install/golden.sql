@@ -344,7 +344,7 @@ COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.ttl IS
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.override_ttl IS 'Counts from override_set_at. Null means never.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.last_checkpoint_id IS 'The newest id, as last checked against the rows.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.checkpoint_count IS 'As last checked against the rows. A write clears it.';
-COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.may_be_interrupted IS 'False if that check found no interrupt and no placeholder.';
+COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.may_be_interrupted IS 'False if a check found no interrupt and no placeholder.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.removed_at IS 'The tombstone: when we last deleted, pruned or trimmed it.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.removed_ids IS 'Hashes of the newest 100 checkpoint ids that we removed.';
 COMMENT ON COLUMN langgraph_ttl.ledger_efa1f375d76194fa.kept_ids IS 'The same for those that we kept and gave another parent.';
@@ -636,16 +636,18 @@ BEGIN
     -- Threads that stay are claimed apart from those that go, so that a write to one never waits for
     -- a deletion. SKIP LOCKED: a locked row is being written, or our other connection has it.
     SELECT count(*), max(check_at),
-        array_agg(thread_id) FILTER (WHERE known AND NOT misdated),
-        array_agg(thread_id) FILTER (WHERE known AND NOT misdated AND may_be_interrupted AND (
+        array_agg(thread_id) FILTER (WHERE action = 'delete'),
+        array_agg(thread_id) FILTER (WHERE action = 'delete' AND may_be_interrupted AND (
             NOT dated_by_id OR EXISTS (
-                SELECT FROM "public".checkpoint_writes w WHERE w.thread_id = t.thread_id AND channel = '__interrupt__'
-                OFFSET 0
+                SELECT FROM "public".checkpoint_writes w
+                WHERE w.thread_id = t.thread_id AND channel = '__interrupt__' OFFSET 0
             )
         )),
-        array_agg(thread_id) FILTER (WHERE NOT known OR misdated),
+        array_agg(thread_id) FILTER (WHERE action = 'prune'),
+        array_agg(thread_id) FILTER (WHERE action = 'trim'),
+        array_agg(thread_id) FILTER (WHERE action IS NULL),
         array_agg(thread_id) FILTER (WHERE misdated)
-    INTO size, reached, to_delete, interrupted, ids, misdated_ids FROM (
+    INTO size, reached, to_delete, interrupted, to_prune, to_trim, ids, misdated_ids FROM (
         SELECT * FROM langgraph_ttl.ledger_efa1f375d76194fa t
         WHERE check_at BETWEEN start AND cutoff AND pass = (
             SELECT CASE
@@ -656,14 +658,28 @@ BEGIN
         )
         ORDER BY check_at LIMIT most FOR UPDATE SKIP LOCKED
     ) AS t, LATERAL (
-        -- A thread that has had no write since its last check is checked again by the deletion itself.
-        SELECT pass = 'remove' AND NOT check_all AND state = 'live'
-            AND checkpoint_count IS NOT NULL AND NOT (p.prunes OR prunes OR override_set_at IS NOT NULL)
-            AND (NOT p.reads_metadata OR matched_serial = p.serial
-                AND matched_checksum = (SELECT checksum FROM langgraph_ttl.rule_checksum_efa1f375d76194fa(t.thread_id))) IS TRUE AS known,
-            pass <> 'other' AND dated_by_id AND EXISTS (SELECT FROM langgraph_ttl.misdated_efa1f375d76194fa(ROW(t.*))) AS misdated
-        OFFSET 0
-    ) AS found;
+        SELECT pass <> 'other' AND dated_by_id AND EXISTS (SELECT FROM langgraph_ttl.misdated_efa1f375d76194fa(ROW(t.*))) AS misdated OFFSET 0
+    ) AS dates, LATERAL (
+        -- The usual cases need no more than this. Any other has no action yet.
+        SELECT CASE
+            WHEN pass = 'other' OR check_all OR misdated OR state <> 'live' OR p.reads_metadata AND (
+                checkpoint_count IS NOT NULL AND matched_serial = p.serial
+                AND matched_checksum = (SELECT checksum FROM langgraph_ttl.rule_checksum_efa1f375d76194fa(t.thread_id))
+            ) IS NOT TRUE THEN NULL
+            -- It is the thread that the ledger knows, so trimming removes no sign of a new use of its id.
+            WHEN pass = 'trim' THEN (
+                SELECT 'trim' FROM langgraph_ttl.first_checkpoint_efa1f375d76194fa(t.thread_id) AS first
+                WHERE first.checkpoint_id <= t.last_checkpoint_id AND t.first_ts IS NOT NULL
+            )
+            WHEN checkpoint_count IS NULL OR override_set_at IS NOT NULL THEN NULL
+            -- It has had no write since its last check. A deletion counts the checkpoints itself.
+            WHEN NOT (p.prunes OR prunes) THEN 'delete'
+            WHEN p.prunes THEN (
+                SELECT 'prune' FROM "public".checkpoints c WHERE c.thread_id = t.thread_id
+                HAVING count(*) = t.checkpoint_count AND max(c.checkpoint_id) = t.last_checkpoint_id
+            )
+        END AS action OFFSET 0
+    ) AS usual;
 
     IF misdated_ids IS NOT NULL THEN
         UPDATE langgraph_ttl.ledger_efa1f375d76194fa t SET (started_at, first_ts, written_at, dated_by_id) = (
@@ -705,8 +721,8 @@ BEGIN
         SELECT
             to_delete || array_agg(thread_id) FILTER (WHERE action = 'delete'),
             interrupted || array_agg(thread_id) FILTER (WHERE action = 'delete' AND may_be_interrupted),
-            array_agg(thread_id) FILTER (WHERE action = 'prune'),
-            array_agg(thread_id) FILTER (WHERE action = 'trim'),
+            to_prune || array_agg(thread_id) FILTER (WHERE action = 'prune'),
+            to_trim || array_agg(thread_id) FILTER (WHERE action = 'trim'),
             array_agg(thread_id) FILTER (WHERE action = 'clean up'),
             array_agg(thread_id) FILTER (WHERE action = 'check')
         INTO to_delete, interrupted, to_prune, to_trim, to_clean_up, ids FROM decided;
@@ -1044,7 +1060,8 @@ BEGIN
             ) END),
             first_ts = NULL, has_leftovers = false, override_set_at = NULL, override_ttl = NULL,
             remembered = NULL, first_rule = NULL, first_metadata = NULL, metadata = NULL,
-            matched_serial = NULL, matched_checksum = NULL, trim_at = NULL, dated_by_id = false
+            matched_serial = NULL, matched_checksum = NULL, trim_at = NULL, dated_by_id = false,
+            may_be_interrupted = l.may_be_interrupted AND (NOT l.dated_by_id OR l.thread_id = ANY (interrupted_ids)) IS TRUE
         FROM removed r WHERE l.thread_id = r.thread_id
         RETURNING l.thread_id, had_rows, root_id, count <> l.checkpoint_count AS miscount,
             last_id > l.last_checkpoint_id AS newer
@@ -1262,6 +1279,73 @@ FROM (SELECT substr(id, 1, 8) || substr(id, 10, 4) OFFSET 0) AS once (digits) OF
 $$;
 COMMENT ON FUNCTION langgraph_ttl.id_time_efa1f375d76194fa IS 'The time in a checkpoint id, or null if it is no version 6 UUID.';
 
+CREATE OR REPLACE FUNCTION langgraph_ttl.is_young_efa1f375d76194fa(saved jsonb, age interval) RETURNS TABLE (young boolean)
+LANGUAGE sql STABLE AS $$
+SELECT CASE
+    WHEN (SELECT before FROM langgraph_ttl.plainly_before_efa1f375d76194fa(saved, limits.since) AS quick) THEN false
+    ELSE (SELECT ts >= limits.since FROM langgraph_ttl.checkpoint_time_efa1f375d76194fa(saved) AS own) IS NOT FALSE
+END AS young
+FROM (SELECT now() - age AS since) AS limits
+$$;
+COMMENT ON FUNCTION langgraph_ttl.is_young_efa1f375d76194fa IS 'Whether a checkpoint is no older than `age`, or its time can''t be read.';
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.kept_checkpoints_efa1f375d76194fa(
+    ids text[], keep_lasts integer[], keep_fors interval[], pruning boolean
+) RETURNS TABLE (
+    location tid, thread_id text, checkpoint_ns text, checkpoint_id text,
+    kept_parent_id text, delta_channels text[], may_lose_keys boolean
+) LANGUAGE plpgsql STABLE AS $$
+#variable_conflict use_column
+-- Being STABLE, it sees the same rows as the statement that calls it.
+DECLARE
+    first_kept_ids text[];
+    lose_keys boolean[];
+    is_plain boolean[];
+BEGIN
+    -- A plain thread has no subgraph, no sign of a DeltaChannel and no older format, and its times rise with its ids.
+    SELECT array_agg(in_order[greatest(cardinality(in_order) - greatest(keep_last, young) + 1, 1)]),
+        array_agg(loses_keys), array_agg(plain IS TRUE AND (last_old_id > first_young_id) IS NOT TRUE)
+    INTO first_kept_ids, lose_keys, is_plain
+    FROM unnest(ids, keep_lasts, keep_fors) AS thread (id, keep_last, keep_for), LATERAL (
+        SELECT '{source, step, parents, writes, counters_since_delta_snapshot, delta_writes_versioned}'::text[] || ARRAY(
+            SELECT jsonb_object_keys(jsonb_strip_nulls(metadata)) FROM (
+                SELECT metadata FROM "public".checkpoints WHERE thread_id = thread.id AND checkpoint_ns = ''
+                ORDER BY checkpoint_id DESC LIMIT 1
+            ) AS latest WHERE jsonb_typeof(metadata) = 'object'
+        ) OFFSET 0
+    ) AS latest (keys), LATERAL (
+        SELECT array_agg(checkpoint_id) AS in_order, count(*) FILTER (WHERE is_young)::integer AS young,
+            min(checkpoint_id) FILTER (WHERE is_young) AS first_young_id,
+            max(checkpoint_id) FILTER (WHERE keep_for > '0' AND NOT is_young) AS last_old_id,
+            bool_or(CASE WHEN jsonb_typeof(metadata) = 'object' THEN metadata - keys <> '{}' END) AS loses_keys,
+            every((checkpoint_ns = '' AND NOT metadata ?| '{counters_since_delta_snapshot, delta_writes_versioned}'
+                AND checkpoint @? 'strict $ ? (@.v == 4 && !exists(@.channel_values.* ? (@ == true)))') IS TRUE) AS plain
+        FROM (
+            SELECT checkpoint_ns, checkpoint_id, checkpoint, metadata,
+                keep_for > '0' AND (SELECT young FROM langgraph_ttl.is_young_efa1f375d76194fa(checkpoint, keep_for) AS age) AS is_young
+            FROM "public".checkpoints WHERE thread_id = thread.id ORDER BY checkpoint_ns, checkpoint_id OFFSET 0
+        ) AS stored
+    ) AS found;
+
+    RETURN QUERY SELECT c.*, NULL::text[], loses_keys IS TRUE
+    FROM unnest(ids, first_kept_ids, lose_keys, is_plain) AS thread (id, first_id, loses_keys, plain), LATERAL (
+        SELECT ctid, thread_id, checkpoint_ns, checkpoint_id,
+            CASE WHEN parent_checkpoint_id >= first_id AND NOT pruning THEN parent_checkpoint_id END
+        FROM "public".checkpoints WHERE thread_id = thread.id AND checkpoint_ns = '' AND checkpoint_id >= first_id
+        ORDER BY checkpoint_id OFFSET 0
+    ) AS c WHERE plain;
+
+    IF false = ANY (is_plain) THEN
+        SELECT array_agg(id), array_agg(keep_last), array_agg(keep_for) INTO ids, keep_lasts, keep_fors
+        FROM unnest(ids, keep_lasts, keep_fors, is_plain) AS thread (id, keep_last, keep_for, plain) WHERE NOT plain;
+        RETURN QUERY SELECT *, true FROM langgraph_ttl.needed_checkpoints_efa1f375d76194fa(ids, keep_lasts, keep_fors, pruning);
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION langgraph_ttl.kept_checkpoints_efa1f375d76194fa IS
+    'As needed_checkpoints(), but quicker for a plain thread, which needs no more than its newest ones. '
+    '`may_lose_keys` is false if the latest checkpoint has every metadata key that the others have.';
+
 CREATE OR REPLACE FUNCTION langgraph_ttl.make_placeholders_efa1f375d76194fa(ids text[])
 RETURNS TABLE (thread_id text, latest_id text, id text, checkpoint jsonb, metadata jsonb)
 LANGUAGE sql STABLE SET enable_indexscan = on SET enable_bitmapscan = off SET enable_sort = off SET enable_incremental_sort = off SET jit = off AS $$
@@ -1341,10 +1425,9 @@ SELECT is_first, own.ts FROM (
         AND (checkpoint_ns = '' AND parent_checkpoint_id IS NULL OR checkpoint_id = t.last_checkpoint_id) IS TRUE
 ) AS ends (is_first, id, saved), LATERAL (
     SELECT own.ts FROM langgraph_ttl.checkpoint_time_efa1f375d76194fa(saved) AS own, langgraph_ttl.id_time_efa1f375d76194fa(id) AS by_id
-    -- Reading a time is slow, and text in UTC can be compared as it is.
-    WHERE own.ts > by_id.ts AND (saved ->> 'ts' LIKE ANY ('{%+00:00, %Z}') AND saved ->> 'ts' COLLATE "C" <= to_char(
-        CASE WHEN is_first THEN t.first_ts ELSE t.written_at END AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS'
-    )) IS NOT TRUE
+    WHERE own.ts > by_id.ts AND (
+        SELECT before FROM langgraph_ttl.plainly_before_efa1f375d76194fa(saved, CASE WHEN is_first THEN t.first_ts ELSE t.written_at END)
+    ) IS NOT TRUE
     OFFSET 0
 ) AS own
 $$;
@@ -1365,10 +1448,9 @@ WITH newest AS MATERIALIZED (
         FROM (
             SELECT location, thread_id, checkpoint_ns, checkpoint_id, caller_id,
                 lead(true, keep_last) OVER namespace IS NULL OR keep_for > '0' AND (
-                    SELECT ts + keep_for >= now() FROM "public".checkpoints c,
-                        LATERAL langgraph_ttl.checkpoint_time_efa1f375d76194fa(c.checkpoint) AS one
+                    SELECT young FROM "public".checkpoints c, LATERAL langgraph_ttl.is_young_efa1f375d76194fa(c.checkpoint, keep_for) AS one
                     WHERE c.ctid = stored.location
-                ) IS NOT FALSE AS stays,
+                ) AS stays,
                 lead(true) OVER namespace IS NULL AS is_latest
             FROM (
                 SELECT c.ctid AS location, c.thread_id, c.checkpoint_ns, c.checkpoint_id,
@@ -1559,6 +1641,15 @@ FROM jsonb_array_elements(document) WITH ORDINALITY AS listed (rule, place), LAT
 ) AS accepted
 $$;
 COMMENT ON FUNCTION langgraph_ttl.parse_rules_efa1f375d76194fa IS 'The rows of the table of rules, from retention.threads.rules.';
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.plainly_before_efa1f375d76194fa(saved jsonb, moment timestamptz) RETURNS TABLE (before boolean)
+LANGUAGE sql STABLE AS $$
+SELECT raw LIKE ANY ('{2___-__-__T__:__:__%+00:00, 2___-__-__T__:__:__%Z}')
+    AND raw COLLATE "C" < to_char(moment AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS') AS before
+FROM (SELECT saved ->> 'ts' OFFSET 0) AS once (raw)
+$$;
+COMMENT ON FUNCTION langgraph_ttl.plainly_before_efa1f375d76194fa IS
+    'True if a checkpoint''s ts is in UTC and, as text, before `moment`. Much quicker than checkpoint_time().';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.record_checkpoint_efa1f375d76194fa(new record, t langgraph_ttl.ledger_efa1f375d76194fa) RETURNS void
 LANGUAGE plpgsql AS $$
@@ -1884,7 +1975,7 @@ COMMENT ON FUNCTION langgraph_ttl.tables_version_efa1f375d76194fa IS
 CREATE OR REPLACE FUNCTION langgraph_ttl.trim_threads_efa1f375d76194fa(ids text[], pruning boolean, OUT shortened integer)
 LANGUAGE plpgsql SET enable_bitmapscan = on SET enable_sort = off SET enable_incremental_sort = off SET jit = off AS $$
 -- Only what a deleted checkpoint names goes, since a blob or a write may be waiting for its checkpoint.
--- Sets of rows are matched by grouping, since the planner can make a join quadratic on a huge thread.
+-- Sets of rows are matched by grouping or through unnest, since the planner can make a join quadratic on a huge thread.
 DECLARE
     p langgraph_ttl.policy_efa1f375d76194fa := (SELECT p FROM langgraph_ttl.policy_efa1f375d76194fa p WHERE only_row);
     keep_lasts integer[];
@@ -1898,7 +1989,7 @@ BEGIN
     INTO ids, keep_lasts, keep_fors FROM langgraph_ttl.ledger_efa1f375d76194fa t WHERE thread_id = ANY (ids);
 
     WITH kept AS MATERIALIZED (
-        SELECT k.*, c.* FROM langgraph_ttl.needed_checkpoints_efa1f375d76194fa(ids, keep_lasts, keep_fors, pruning) AS k, LATERAL (
+        SELECT k.*, c.* FROM langgraph_ttl.kept_checkpoints_efa1f375d76194fa(ids, keep_lasts, keep_fors, pruning) AS k, LATERAL (
             SELECT parent_checkpoint_id AS parent_id, checkpoint -> 'channel_versions' AS versions,
                 (checkpoint ->> 'v')::integer AS format
             FROM "public".checkpoints WHERE ctid = k.location OFFSET 0
@@ -1929,20 +2020,20 @@ BEGIN
                 OR checkpoint_ns <> '' AND (thread_id, checkpoint_ns)::text IN (TABLE finished_calls)
         ))
     ), writes AS (
-        DELETE FROM "public".checkpoint_writes WHERE ctid = ANY (ARRAY(
-            SELECT unnest(array_agg(location)) FROM (
-                SELECT thread_id, checkpoint_ns, checkpoint_id, ctid, NULL::boolean
-                FROM "public".checkpoint_writes WHERE thread_id = ANY (ids)
-                UNION ALL SELECT thread_id, checkpoint_ns, checkpoint_id, NULL, true FROM removed
-                UNION ALL SELECT thread_id, checkpoint_ns, checkpoint_id, NULL, false FROM kept
-            ) AS named (thread_id, checkpoint_ns, checkpoint_id, location, freed)
-            GROUP BY thread_id, checkpoint_ns, checkpoint_id
-            HAVING coalesce(bool_and(freed),
-                checkpoint_ns <> '' AND (thread_id, checkpoint_ns)::text IN (TABLE finished_calls)
+        DELETE FROM "public".checkpoint_writes w WHERE thread_id = ANY (ids) AND CASE
+            WHEN (thread_id, checkpoint_ns, checkpoint_id) IN (
+                SELECT unnest(array_agg(thread_id)), unnest(array_agg(checkpoint_ns)), unnest(array_agg(checkpoint_id))
+                FROM kept
+            ) THEN false
+            WHEN (thread_id, checkpoint_ns, checkpoint_id) IN (
+                SELECT unnest(array_agg(thread_id)), unnest(array_agg(checkpoint_ns)), unnest(array_agg(checkpoint_id))
+                FROM removed
+            ) THEN true
+            ELSE checkpoint_ns <> '' AND (thread_id, checkpoint_ns)::text IN (TABLE finished_calls)
                 -- Writes are saved in the background, and these came after their checkpoint was trimmed.
                 OR NOT pruning AND hashtext(checkpoint_id)
-                    = ANY ((SELECT removed_ids FROM langgraph_ttl.ledger_efa1f375d76194fa t WHERE t.thread_id = named.thread_id)::integer[]))
-        ))
+                    = ANY ((SELECT removed_ids FROM langgraph_ttl.ledger_efa1f375d76194fa t WHERE t.thread_id = w.thread_id)::integer[])
+        END
     ), relinked AS (
         -- Closes the gaps between the kept checkpoints. After a prune, the oldest gets a zero count for
         -- each DeltaChannel that it lacks, so that the next prune still knows of the channel.
@@ -1963,13 +2054,14 @@ BEGIN
             array_agg(hashtext(id) ORDER BY id COLLATE "C" DESC) FILTER (WHERE fate = 'removed') AS removed_ids,
             array_agg(hashtext(id)) FILTER (WHERE fate = 'relinked') AS relinked_ids,
             array_agg(id) FILTER (WHERE fate = 'kept') AS kept_ids,
-            array_agg(location) FILTER (WHERE fate = 'kept') AS kept_locations
+            array_agg(location) FILTER (WHERE fate = 'kept') AS kept_locations,
+            max(id) FILTER (WHERE fate = 'kept') AS last_id, bool_or(may_lose_keys) AS may_lose_keys
         FROM (
-            SELECT thread_id, checkpoint_id, 'removed', NULL::tid FROM removed
-            UNION ALL SELECT thread_id, checkpoint_id, 'relinked', NULL FROM relinked
-            UNION ALL SELECT thread_id, checkpoint_id, 'kept', location FROM kept
-            UNION ALL SELECT unnest(ids), NULL, NULL, NULL
-        ) AS changed (thread_id, id, fate, location)
+            SELECT thread_id, checkpoint_id, 'removed', NULL::tid, false FROM removed
+            UNION ALL SELECT thread_id, checkpoint_id, 'relinked', NULL, false FROM relinked
+            UNION ALL SELECT thread_id, checkpoint_id, 'kept', location, may_lose_keys FROM kept
+            UNION ALL SELECT unnest(ids), NULL, NULL, NULL, false
+        ) AS changed (thread_id, id, fate, location, may_lose_keys)
         GROUP BY thread_id
     ), tombstones AS (
         UPDATE langgraph_ttl.ledger_efa1f375d76194fa l SET
@@ -1979,11 +2071,16 @@ BEGIN
             kept_ids = (r.relinked_ids || l.kept_ids)[:100],
             checkpoint_count = l.checkpoint_count - r.count,
             dated_by_id = false,
+            -- As in update_ledger(), which a thread that simply went on does not pass through.
+            written_at = least(l.written_at, clock_timestamp()),
+            last_checkpoint_id = greatest(l.last_checkpoint_id, (
+                SELECT r.last_id FROM langgraph_ttl.id_time_efa1f375d76194fa(r.last_id) WHERE ts <= l.written_at
+            )),
             -- This statement still sees the checkpoints that it deletes.
             first_metadata = coalesce(l.first_metadata, (
                 SELECT hashes FROM langgraph_ttl.first_checkpoint_efa1f375d76194fa(l.thread_id) AS first, langgraph_ttl.metadata_hashes_efa1f375d76194fa(first.metadata)
             )),
-            remembered = CASE WHEN r.count = 0 THEN l.remembered ELSE (
+            remembered = CASE WHEN r.count = 0 OR NOT r.may_lose_keys AND l.remembered IS NULL THEN l.remembered ELSE (
                 SELECT jsonb_object_agg(key, ARRAY[checkpoint_id, hash::text])
                 FROM langgraph_ttl.newest_metadata_efa1f375d76194fa(l.thread_id, l.remembered) WHERE checkpoint_id <> ALL (r.kept_ids)
             ) END,
@@ -2264,7 +2361,7 @@ GRANT SELECT (
 GRANT SELECT ON langgraph_ttl.history_efa1f375d76194fa, langgraph_ttl.rules_efa1f375d76194fa, langgraph_ttl.ledger_view_efa1f375d76194fa TO PUBLIC;
 GRANT SELECT, INSERT ON langgraph_ttl.override_requests_efa1f375d76194fa, langgraph_ttl.erase_requests_efa1f375d76194fa TO PUBLIC;
 
-UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = 'ea64180c454ec3e8c45f3aa4ba41599cf37fefd45b9c6bc2f8d9d83c39df2ff7';
+UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '41d2bb6e97a0ea41fba01936a59f36e23f32366767e87ac3bda50f9c7478f6f6';
 
 -- Named to fire last, on the row as the application's own triggers leave it.
 CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON "public".checkpoints

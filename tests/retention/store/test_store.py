@@ -1,6 +1,7 @@
 """When store items expire."""
 
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import AsyncMock
 
 import pytest
 from langgraph.store.postgres import PostgresStore
@@ -98,7 +99,7 @@ def test_vectors_go_with_their_items_over_many_batches(app, retention):
 
 def test_new_policy_stops_a_running_sweep(app, retention, monkeypatch):
     # One connection, so that no batch is open while this test holds up the event loop.
-    monkeypatch.setattr(Sweeper, "start_second_connection", lambda sweeper: None)
+    monkeypatch.setattr(Sweeper, "_help", AsyncMock())
 
     def suspend(*_):
         with ThreadPoolExecutor() as pool:

@@ -1,6 +1,7 @@
 """Overrides, limits, dry runs, and whose policy counts."""
 
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import AsyncMock
 
 import psycopg
 import pytest
@@ -125,7 +126,7 @@ def test_suspended_policy_deletes_nothing(app, retention, expired):
 
 def test_new_policy_stops_a_running_sweep(app, retention, expired, monkeypatch):
     # One connection, so that no batch is open while this test holds up the event loop.
-    monkeypatch.setattr(Sweeper, "start_second_connection", lambda sweeper: None)
+    monkeypatch.setattr(Sweeper, "_help", AsyncMock())
 
     def correct_the_ttl(*_):
         with ThreadPoolExecutor() as pool:

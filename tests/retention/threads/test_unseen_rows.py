@@ -260,3 +260,29 @@ def test_pruned_thread_whose_history_comes_back_unseen_is_pruned_again(app, rete
     assert retention.sweep().pruned == 0
     retention.wait(61)
     assert (retention.sweep().pruned, app.checkpoints("t")) == (1, 1)
+
+
+@pytest.mark.parametrize("id_is_reused", [False, True])
+def test_trimming_hides_no_unseen_write_and_no_new_use_of_an_id(
+    app, retention, unseen, id_is_reused
+):
+    settings = {"history": {"keepLast": 1, "keepMinutes": 0}}
+    retention.apply(HOUR, for_threads=settings if id_is_reused else settings | LAST_ACTIVITY)
+    app.turn("t")
+    retention.sweep()
+    app.turn("t")
+    retention.wait(30)
+    if id_is_reused:
+        unseen.saver.delete_thread("t")
+    unseen.turn("t")
+    # With a large ledger, no scan would come first.
+    app.sql(f"UPDATE {retention.name('policy')} SET scanned_at = now()")
+    app.sql(
+        f"INSERT INTO {retention.name('ledger')} (thread_id, state, written_at, check_at) "
+        "SELECT n, 'deleted', now(), 'infinity' FROM generate_series(1, 2100) AS n; ANALYZE"
+    )
+    assert retention.sweep().trimmed == 1
+    retention.wait(35)
+    assert retention.sweep().deleted == 0
+    retention.wait(62)
+    assert retention.sweep().deleted == 1

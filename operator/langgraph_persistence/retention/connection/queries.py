@@ -32,6 +32,8 @@ CONSTANTS = {
     # Where LangGraph files the write of an interrupt().
     "interrupt_idx": "-3",
     "langgraph_keys": "'{" + ", ".join(LANGGRAPH_KEYS) + "}'::text[]",
+    # The metadata keys that show a DeltaChannel, in Python and in LangGraph.js.
+    "delta_keys": "'{counters_since_delta_snapshot, delta_writes_versioned}'",
     # How many of the newest threads are searched for a rule's metadata key.
     "new_threads": "10000",
     "max_minutes": str(MAX_MINUTES),

@@ -78,13 +78,11 @@ class StoreSweeper(Sweeper):
         self.expected, pages = await self.session.transact(count)
         if self.expected > pages:
             self._order = _by_page(pages)
-        if self.expected > self.new_pace().size:
-            self.start_second_connection()
-        await super().run()
+        await self.work_through(self.expected)
 
     def new_pace(self) -> Pace:
         # A write to an expired item waits for the batch that has it.
-        return Pace(size=250, most=2000, seconds=0.02)
+        return Pace(size=250, most=2000, seconds=0.03)
 
     def first_position(self) -> tuple[Any, Any] | None:
         return next(self._order.ranges, None)

@@ -68,10 +68,8 @@ class ThreadSweeper(Sweeper):
 
     async def _run_pass(self, name: _Pass, waiting: int) -> None:
         self._pass = name
-        if waiting > self.new_pace().size:
-            self.start_second_connection()
-        if waiting:
-            await super().run()
+        if self.may_go_on() and waiting:
+            await self.work_through(waiting)
 
     def new_pace(self) -> Pace:
         if self._pass == "trim":
@@ -100,8 +98,6 @@ class ThreadSweeper(Sweeper):
             return await inventory.count_due_threads(
                 self.session, self.rules, self.report, self.progress
             )
-        if not self.expected:
-            return 0, 0
         threads, seconds = await self.session.row("threads.backlog", self.report.started_at)
         return threads, seconds
 

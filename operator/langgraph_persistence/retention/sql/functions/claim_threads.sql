@@ -18,16 +18,18 @@ BEGIN
     -- Threads that stay are claimed apart from those that go, so that a write to one never waits for
     -- a deletion. SKIP LOCKED: a locked row is being written, or our other connection has it.
     SELECT count(*), max(check_at),
-        array_agg(thread_id) FILTER (WHERE known AND NOT misdated),
-        array_agg(thread_id) FILTER (WHERE known AND NOT misdated AND may_be_interrupted AND (
+        array_agg(thread_id) FILTER (WHERE action = 'delete'),
+        array_agg(thread_id) FILTER (WHERE action = 'delete' AND may_be_interrupted AND (
             NOT dated_by_id OR EXISTS (
-                SELECT FROM {{schema}}.checkpoint_writes w WHERE w.thread_id = t.thread_id AND channel = '__interrupt__'
-                OFFSET 0
+                SELECT FROM {{schema}}.checkpoint_writes w
+                WHERE w.thread_id = t.thread_id AND channel = '__interrupt__' OFFSET 0
             )
         )),
-        array_agg(thread_id) FILTER (WHERE NOT known OR misdated),
+        array_agg(thread_id) FILTER (WHERE action = 'prune'),
+        array_agg(thread_id) FILTER (WHERE action = 'trim'),
+        array_agg(thread_id) FILTER (WHERE action IS NULL),
         array_agg(thread_id) FILTER (WHERE misdated)
-    INTO size, reached, to_delete, interrupted, ids, misdated_ids FROM (
+    INTO size, reached, to_delete, interrupted, to_prune, to_trim, ids, misdated_ids FROM (
         SELECT * FROM {{ledger}} t
         WHERE check_at BETWEEN start AND cutoff AND pass = (
             SELECT CASE
@@ -38,14 +40,28 @@ BEGIN
         )
         ORDER BY check_at LIMIT most FOR UPDATE SKIP LOCKED
     ) AS t, LATERAL (
-        -- A thread that has had no write since its last check is checked again by the deletion itself.
-        SELECT pass = 'remove' AND NOT check_all AND state = 'live'
-            AND checkpoint_count IS NOT NULL AND NOT (p.prunes OR prunes OR override_set_at IS NOT NULL)
-            AND (NOT p.reads_metadata OR matched_serial = p.serial
-                AND matched_checksum = (SELECT checksum FROM {{rule_checksum}}(t.thread_id))) IS TRUE AS known,
-            pass <> 'other' AND dated_by_id AND EXISTS (SELECT FROM {{misdated}}(ROW(t.*))) AS misdated
-        OFFSET 0
-    ) AS found;
+        SELECT pass <> 'other' AND dated_by_id AND EXISTS (SELECT FROM {{misdated}}(ROW(t.*))) AS misdated OFFSET 0
+    ) AS dates, LATERAL (
+        -- The usual cases need no more than this. Any other has no action yet.
+        SELECT CASE
+            WHEN pass = 'other' OR check_all OR misdated OR state <> 'live' OR p.reads_metadata AND (
+                checkpoint_count IS NOT NULL AND matched_serial = p.serial
+                AND matched_checksum = (SELECT checksum FROM {{rule_checksum}}(t.thread_id))
+            ) IS NOT TRUE THEN NULL
+            -- It is the thread that the ledger knows, so trimming removes no sign of a new use of its id.
+            WHEN pass = 'trim' THEN (
+                SELECT 'trim' FROM {{first_checkpoint}}(t.thread_id) AS first
+                WHERE first.checkpoint_id <= t.last_checkpoint_id AND t.first_ts IS NOT NULL
+            )
+            WHEN checkpoint_count IS NULL OR override_set_at IS NOT NULL THEN NULL
+            -- It has had no write since its last check. A deletion counts the checkpoints itself.
+            WHEN NOT (p.prunes OR prunes) THEN 'delete'
+            WHEN p.prunes THEN (
+                SELECT 'prune' FROM {{schema}}.checkpoints c WHERE c.thread_id = t.thread_id
+                HAVING count(*) = t.checkpoint_count AND max(c.checkpoint_id) = t.last_checkpoint_id
+            )
+        END AS action OFFSET 0
+    ) AS usual;
 
     IF misdated_ids IS NOT NULL THEN
         UPDATE {{ledger}} t SET (started_at, first_ts, written_at, dated_by_id) = (
@@ -87,8 +103,8 @@ BEGIN
         SELECT
             to_delete || array_agg(thread_id) FILTER (WHERE action = 'delete'),
             interrupted || array_agg(thread_id) FILTER (WHERE action = 'delete' AND may_be_interrupted),
-            array_agg(thread_id) FILTER (WHERE action = 'prune'),
-            array_agg(thread_id) FILTER (WHERE action = 'trim'),
+            to_prune || array_agg(thread_id) FILTER (WHERE action = 'prune'),
+            to_trim || array_agg(thread_id) FILTER (WHERE action = 'trim'),
             array_agg(thread_id) FILTER (WHERE action = 'clean up'),
             array_agg(thread_id) FILTER (WHERE action = 'check')
         INTO to_delete, interrupted, to_prune, to_trim, to_clean_up, ids FROM decided;

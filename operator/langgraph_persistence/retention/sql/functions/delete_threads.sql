@@ -51,7 +51,8 @@ BEGIN
             ) END),
             first_ts = NULL, has_leftovers = false, override_set_at = NULL, override_ttl = NULL,
             remembered = NULL, first_rule = NULL, first_metadata = NULL, metadata = NULL,
-            matched_serial = NULL, matched_checksum = NULL, trim_at = NULL, dated_by_id = false
+            matched_serial = NULL, matched_checksum = NULL, trim_at = NULL, dated_by_id = false,
+            may_be_interrupted = l.may_be_interrupted AND (NOT l.dated_by_id OR l.thread_id = ANY (interrupted_ids)) IS TRUE
         FROM removed r WHERE l.thread_id = r.thread_id
         RETURNING l.thread_id, had_rows, root_id, count <> l.checkpoint_count AS miscount,
             last_id > l.last_checkpoint_id AS newer

@@ -7,10 +7,9 @@ SELECT is_first, own.ts FROM (
         AND (checkpoint_ns = '' AND parent_checkpoint_id IS NULL OR checkpoint_id = t.last_checkpoint_id) IS TRUE
 ) AS ends (is_first, id, saved), LATERAL (
     SELECT own.ts FROM {{checkpoint_time}}(saved) AS own, {{id_time}}(id) AS by_id
-    -- Reading a time is slow, and text in UTC can be compared as it is.
-    WHERE own.ts > by_id.ts AND (saved ->> 'ts' LIKE ANY ('{%+00:00, %Z}') AND saved ->> 'ts' COLLATE "C" <= to_char(
-        CASE WHEN is_first THEN t.first_ts ELSE t.written_at END AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS'
-    )) IS NOT TRUE
+    WHERE own.ts > by_id.ts AND (
+        SELECT before FROM {{plainly_before}}(saved, CASE WHEN is_first THEN t.first_ts ELSE t.written_at END)
+    ) IS NOT TRUE
     OFFSET 0
 ) AS own
 $$;

@@ -12,10 +12,9 @@ WITH newest AS MATERIALIZED (
         FROM (
             SELECT location, thread_id, checkpoint_ns, checkpoint_id, caller_id,
                 lead(true, keep_last) OVER namespace IS NULL OR keep_for > '0' AND (
-                    SELECT ts + keep_for >= now() FROM {{schema}}.checkpoints c,
-                        LATERAL {{checkpoint_time}}(c.checkpoint) AS one
+                    SELECT young FROM {{schema}}.checkpoints c, LATERAL {{is_young}}(c.checkpoint, keep_for) AS one
                     WHERE c.ctid = stored.location
-                ) IS NOT FALSE AS stays,
+                ) AS stays,
                 lead(true) OVER namespace IS NULL AS is_latest
             FROM (
                 SELECT c.ctid AS location, c.thread_id, c.checkpoint_ns, c.checkpoint_id,

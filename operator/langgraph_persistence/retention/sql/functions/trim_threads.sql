@@ -1,7 +1,7 @@
 CREATE OR REPLACE FUNCTION {{trim_threads}}(ids text[], pruning boolean, OUT shortened integer)
 LANGUAGE plpgsql SET enable_bitmapscan = on {{by_primary_key}} AS $$
 -- Only what a deleted checkpoint names goes, since a blob or a write may be waiting for its checkpoint.
--- Sets of rows are matched by grouping, since the planner can make a join quadratic on a huge thread.
+-- Sets of rows are matched by grouping or through unnest, since the planner can make a join quadratic on a huge thread.
 DECLARE
     p {{policy}} := (SELECT p FROM {{policy}} p WHERE only_row);
     keep_lasts integer[];
@@ -15,7 +15,7 @@ BEGIN
     INTO ids, keep_lasts, keep_fors FROM {{ledger}} t WHERE thread_id = ANY (ids);
 
     WITH kept AS MATERIALIZED (
-        SELECT k.*, c.* FROM {{needed_checkpoints}}(ids, keep_lasts, keep_fors, pruning) AS k, LATERAL (
+        SELECT k.*, c.* FROM {{kept_checkpoints}}(ids, keep_lasts, keep_fors, pruning) AS k, LATERAL (
             SELECT parent_checkpoint_id AS parent_id, checkpoint -> 'channel_versions' AS versions,
                 (checkpoint ->> 'v')::integer AS format
             FROM {{schema}}.checkpoints WHERE ctid = k.location OFFSET 0
@@ -46,20 +46,20 @@ BEGIN
                 OR checkpoint_ns <> '' AND (thread_id, checkpoint_ns)::text IN (TABLE finished_calls)
         ))
     ), writes AS (
-        DELETE FROM {{schema}}.checkpoint_writes WHERE ctid = ANY (ARRAY(
-            SELECT unnest(array_agg(location)) FROM (
-                SELECT thread_id, checkpoint_ns, checkpoint_id, ctid, NULL::boolean
-                FROM {{schema}}.checkpoint_writes WHERE thread_id = ANY (ids)
-                UNION ALL SELECT thread_id, checkpoint_ns, checkpoint_id, NULL, true FROM removed
-                UNION ALL SELECT thread_id, checkpoint_ns, checkpoint_id, NULL, false FROM kept
-            ) AS named (thread_id, checkpoint_ns, checkpoint_id, location, freed)
-            GROUP BY thread_id, checkpoint_ns, checkpoint_id
-            HAVING coalesce(bool_and(freed),
-                checkpoint_ns <> '' AND (thread_id, checkpoint_ns)::text IN (TABLE finished_calls)
+        DELETE FROM {{schema}}.checkpoint_writes w WHERE thread_id = ANY (ids) AND CASE
+            WHEN (thread_id, checkpoint_ns, checkpoint_id) IN (
+                SELECT unnest(array_agg(thread_id)), unnest(array_agg(checkpoint_ns)), unnest(array_agg(checkpoint_id))
+                FROM kept
+            ) THEN false
+            WHEN (thread_id, checkpoint_ns, checkpoint_id) IN (
+                SELECT unnest(array_agg(thread_id)), unnest(array_agg(checkpoint_ns)), unnest(array_agg(checkpoint_id))
+                FROM removed
+            ) THEN true
+            ELSE checkpoint_ns <> '' AND (thread_id, checkpoint_ns)::text IN (TABLE finished_calls)
                 -- Writes are saved in the background, and these came after their checkpoint was trimmed.
                 OR NOT pruning AND hashtext(checkpoint_id)
-                    = ANY ((SELECT removed_ids FROM {{ledger}} t WHERE t.thread_id = named.thread_id)::integer[]))
-        ))
+                    = ANY ((SELECT removed_ids FROM {{ledger}} t WHERE t.thread_id = w.thread_id)::integer[])
+        END
     ), relinked AS (
         -- Closes the gaps between the kept checkpoints. After a prune, the oldest gets a zero count for
         -- each DeltaChannel that it lacks, so that the next prune still knows of the channel.
@@ -80,13 +80,14 @@ BEGIN
             array_agg(hashtext(id) ORDER BY id COLLATE "C" DESC) FILTER (WHERE fate = 'removed') AS removed_ids,
             array_agg(hashtext(id)) FILTER (WHERE fate = 'relinked') AS relinked_ids,
             array_agg(id) FILTER (WHERE fate = 'kept') AS kept_ids,
-            array_agg(location) FILTER (WHERE fate = 'kept') AS kept_locations
+            array_agg(location) FILTER (WHERE fate = 'kept') AS kept_locations,
+            max(id) FILTER (WHERE fate = 'kept') AS last_id, bool_or(may_lose_keys) AS may_lose_keys
         FROM (
-            SELECT thread_id, checkpoint_id, 'removed', NULL::tid FROM removed
-            UNION ALL SELECT thread_id, checkpoint_id, 'relinked', NULL FROM relinked
-            UNION ALL SELECT thread_id, checkpoint_id, 'kept', location FROM kept
-            UNION ALL SELECT unnest(ids), NULL, NULL, NULL
-        ) AS changed (thread_id, id, fate, location)
+            SELECT thread_id, checkpoint_id, 'removed', NULL::tid, false FROM removed
+            UNION ALL SELECT thread_id, checkpoint_id, 'relinked', NULL, false FROM relinked
+            UNION ALL SELECT thread_id, checkpoint_id, 'kept', location, may_lose_keys FROM kept
+            UNION ALL SELECT unnest(ids), NULL, NULL, NULL, false
+        ) AS changed (thread_id, id, fate, location, may_lose_keys)
         GROUP BY thread_id
     ), tombstones AS (
         UPDATE {{ledger}} l SET
@@ -96,11 +97,16 @@ BEGIN
             kept_ids = (r.relinked_ids || l.kept_ids)[:100],
             checkpoint_count = l.checkpoint_count - r.count,
             dated_by_id = false,
+            -- As in update_ledger(), which a thread that simply went on does not pass through.
+            written_at = least(l.written_at, clock_timestamp()),
+            last_checkpoint_id = greatest(l.last_checkpoint_id, (
+                SELECT r.last_id FROM {{id_time}}(r.last_id) WHERE ts <= l.written_at
+            )),
             -- This statement still sees the checkpoints that it deletes.
             first_metadata = coalesce(l.first_metadata, (
                 SELECT hashes FROM {{first_checkpoint}}(l.thread_id) AS first, {{metadata_hashes}}(first.metadata)
             )),
-            remembered = CASE WHEN r.count = 0 THEN l.remembered ELSE (
+            remembered = CASE WHEN r.count = 0 OR NOT r.may_lose_keys AND l.remembered IS NULL THEN l.remembered ELSE (
                 SELECT jsonb_object_agg(key, ARRAY[checkpoint_id, hash::text])
                 FROM {{newest_metadata}}(l.thread_id, l.remembered) WHERE checkpoint_id <> ALL (r.kept_ids)
             ) END,

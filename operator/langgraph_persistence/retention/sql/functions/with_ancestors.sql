@@ -21,7 +21,7 @@ WITH RECURSIVE delta AS MATERIALIZED (
             SELECT NULL WHERE c.metadata ? 'delta_writes_versioned'
         ) AS sign (name)
         WHERE c.thread_id = ANY (ids) AND (
-            c.metadata ?| '{counters_since_delta_snapshot, delta_writes_versioned}'
+            c.metadata ?| {{delta_keys}}
             OR c.checkpoint @? 'strict $.channel_values.* ? (@ == true)'
         )
         GROUP BY 1

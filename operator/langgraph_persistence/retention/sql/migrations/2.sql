@@ -168,7 +168,7 @@ COMMENT ON COLUMN {{ledger}}.ttl IS
 COMMENT ON COLUMN {{ledger}}.override_ttl IS 'Counts from override_set_at. Null means never.';
 COMMENT ON COLUMN {{ledger}}.last_checkpoint_id IS 'The newest id, as last checked against the rows.';
 COMMENT ON COLUMN {{ledger}}.checkpoint_count IS 'As last checked against the rows. A write clears it.';
-COMMENT ON COLUMN {{ledger}}.may_be_interrupted IS 'False if that check found no interrupt and no placeholder.';
+COMMENT ON COLUMN {{ledger}}.may_be_interrupted IS 'False if a check found no interrupt and no placeholder.';
 COMMENT ON COLUMN {{ledger}}.removed_at IS 'The tombstone: when we last deleted, pruned or trimmed it.';
 COMMENT ON COLUMN {{ledger}}.removed_ids IS 'Hashes of the newest 100 checkpoint ids that we removed.';
 COMMENT ON COLUMN {{ledger}}.kept_ids IS 'The same for those that we kept and gave another parent.';
