@@ -105,8 +105,7 @@ async def count_due_threads(
     await session.run("report.begin")
     question = _Question(rules=rules, proposed=False, older_than=None)
     installed = await objects.read(session)
-    async with counting_rows(session, "Reading threads", layout.THREAD_TABLES, progress):
-        summary, delayed = await _read_threads(session, question, installed, False)
+    summary, delayed = await _read_threads(session, question, installed, False, progress)
     groups = _groups(summary)
     counts.existing_threads = sum(g.count for g in groups if g.exempt == "BeganBeforePolicy")
     counts.warnings += unseen_rule_keys(summary["unseen_keys"])
@@ -119,8 +118,7 @@ async def count_due_threads(
 async def _threads(
     session: Session, question: _Question, installed: Installed | None, progress: Progress
 ) -> tuple[ThreadHoldings, list[Problem]]:
-    async with counting_rows(session, "Reading threads", layout.THREAD_TABLES, progress):
-        summary, delayed = await _read_threads(session, question, installed, True)
+    summary, delayed = await _read_threads(session, question, installed, True, progress)
     groups, settings = _groups(summary), question.rules.retention.threads
     stored_bytes = await session.value("report.stored_bytes", layout.THREAD_TABLES)
     sample = TypeAdapter(list[_Sampled]).validate_json(summary["sample"])
@@ -165,12 +163,17 @@ async def _freed(session: Session, sample: list[_Sampled], keep_last: int, minut
 
 
 async def _read_threads(
-    session: Session, question: _Question, installed: Installed | None, with_sizes: bool
+    session: Session,
+    question: _Question,
+    installed: Installed | None,
+    with_sizes: bool,
+    progress: Progress,
 ) -> tuple[asyncpg.Record, DelayedThreads]:
     rows, arguments, reach = await thread_rows(
         session, question.rules, installed, with_sizes=with_sizes
     )
-    summary = await _summarize(session, question, rows, arguments, with_sample=with_sizes)
+    async with counting_rows(session, "Reading threads", layout.THREAD_TABLES, progress):
+        summary = await _summarize(session, question, rows, arguments, with_sample=with_sizes)
     groups = _groups(summary)
     delayed = DelayedThreads(
         longer_ttl_threads=sum(g.count for g in groups if g.delayed_by == "earlier TTL"),
