@@ -55,8 +55,6 @@ def _global_options(
 
 
 def main() -> None:
-    # Imports make many objects and no garbage.
-    gc.set_threshold(50_000)
     signals.raise_on_stop()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A thread's name need not fit the locale's encoding.
