@@ -55,6 +55,8 @@ class Pace:
     most: int = 2000
     seconds: float = 0.05
     """How long a batch should take on a database that is near."""
+    growth: float = 1.3
+    """Slow, so that one connection does not take all of a small backlog."""
 
     @contextmanager
     def batch(self, round_trip: float) -> Iterator[int]:
@@ -63,8 +65,7 @@ class Pace:
         took = max(time.monotonic() - began, 1e-6)
         # A batch makes up to ten round trips, which should not be most of its time.
         aim = self.seconds + 20 * round_trip
-        # It grows slowly, so that one connection does not take all of a small backlog.
-        fitting = math.ceil(self.size * min(aim / took, 1.3))
+        fitting = math.ceil(self.size * min(aim / took, self.growth))
         # A small batch costs more for each row, so only a very slow one calls for it.
         least = min(self.least, 2 * self.size) if took < 1 else 2
         self.size = min(max(fitting, least), self.most)

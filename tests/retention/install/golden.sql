@@ -1289,63 +1289,6 @@ FROM (SELECT now() - age AS since) AS limits
 $$;
 COMMENT ON FUNCTION langgraph_ttl.is_young_efa1f375d76194fa IS 'Whether a checkpoint is no older than `age`, or its time can''t be read.';
 
-CREATE OR REPLACE FUNCTION langgraph_ttl.kept_checkpoints_efa1f375d76194fa(
-    ids text[], keep_lasts integer[], keep_fors interval[], pruning boolean
-) RETURNS TABLE (
-    location tid, thread_id text, checkpoint_ns text, checkpoint_id text,
-    kept_parent_id text, delta_channels text[], may_lose_keys boolean
-) LANGUAGE plpgsql STABLE AS $$
-#variable_conflict use_column
--- Being STABLE, it sees the same rows as the statement that calls it.
-DECLARE
-    first_kept_ids text[];
-    lose_keys boolean[];
-    is_plain boolean[];
-BEGIN
-    -- A plain thread has no subgraph, no sign of a DeltaChannel and no older format, and its times rise with its ids.
-    SELECT array_agg(in_order[greatest(cardinality(in_order) - greatest(keep_last, young) + 1, 1)]),
-        array_agg(loses_keys), array_agg(plain IS TRUE AND (last_old_id > first_young_id) IS NOT TRUE)
-    INTO first_kept_ids, lose_keys, is_plain
-    FROM unnest(ids, keep_lasts, keep_fors) AS thread (id, keep_last, keep_for), LATERAL (
-        SELECT '{source, step, parents, writes, counters_since_delta_snapshot, delta_writes_versioned}'::text[] || ARRAY(
-            SELECT jsonb_object_keys(jsonb_strip_nulls(metadata)) FROM (
-                SELECT metadata FROM "public".checkpoints WHERE thread_id = thread.id AND checkpoint_ns = ''
-                ORDER BY checkpoint_id DESC LIMIT 1
-            ) AS latest WHERE jsonb_typeof(metadata) = 'object'
-        ) OFFSET 0
-    ) AS latest (keys), LATERAL (
-        SELECT array_agg(checkpoint_id) AS in_order, count(*) FILTER (WHERE is_young)::integer AS young,
-            min(checkpoint_id) FILTER (WHERE is_young) AS first_young_id,
-            max(checkpoint_id) FILTER (WHERE keep_for > '0' AND NOT is_young) AS last_old_id,
-            bool_or(CASE WHEN jsonb_typeof(metadata) = 'object' THEN metadata - keys <> '{}' END) AS loses_keys,
-            every((checkpoint_ns = '' AND NOT metadata ?| '{counters_since_delta_snapshot, delta_writes_versioned}'
-                AND checkpoint @? 'strict $ ? (@.v == 4 && !exists(@.channel_values.* ? (@ == true)))') IS TRUE) AS plain
-        FROM (
-            SELECT checkpoint_ns, checkpoint_id, checkpoint, metadata,
-                keep_for > '0' AND (SELECT young FROM langgraph_ttl.is_young_efa1f375d76194fa(checkpoint, keep_for) AS age) AS is_young
-            FROM "public".checkpoints WHERE thread_id = thread.id ORDER BY checkpoint_ns, checkpoint_id OFFSET 0
-        ) AS stored
-    ) AS found;
-
-    RETURN QUERY SELECT c.*, NULL::text[], loses_keys IS TRUE
-    FROM unnest(ids, first_kept_ids, lose_keys, is_plain) AS thread (id, first_id, loses_keys, plain), LATERAL (
-        SELECT ctid, thread_id, checkpoint_ns, checkpoint_id,
-            CASE WHEN parent_checkpoint_id >= first_id AND NOT pruning THEN parent_checkpoint_id END
-        FROM "public".checkpoints WHERE thread_id = thread.id AND checkpoint_ns = '' AND checkpoint_id >= first_id
-        ORDER BY checkpoint_id OFFSET 0
-    ) AS c WHERE plain;
-
-    IF false = ANY (is_plain) THEN
-        SELECT array_agg(id), array_agg(keep_last), array_agg(keep_for) INTO ids, keep_lasts, keep_fors
-        FROM unnest(ids, keep_lasts, keep_fors, is_plain) AS thread (id, keep_last, keep_for, plain) WHERE NOT plain;
-        RETURN QUERY SELECT *, true FROM langgraph_ttl.needed_checkpoints_efa1f375d76194fa(ids, keep_lasts, keep_fors, pruning);
-    END IF;
-END
-$$;
-COMMENT ON FUNCTION langgraph_ttl.kept_checkpoints_efa1f375d76194fa IS
-    'As needed_checkpoints(), but quicker for a plain thread, which needs no more than its newest ones. '
-    '`may_lose_keys` is false if the latest checkpoint has every metadata key that the others have.';
-
 CREATE OR REPLACE FUNCTION langgraph_ttl.make_placeholders_efa1f375d76194fa(ids text[])
 RETURNS TABLE (thread_id text, latest_id text, id text, checkpoint jsonb, metadata jsonb)
 LANGUAGE sql STABLE SET enable_indexscan = on SET enable_bitmapscan = off SET enable_sort = off SET enable_incremental_sort = off SET jit = off AS $$
@@ -1641,6 +1584,47 @@ FROM jsonb_array_elements(document) WITH ORDINALITY AS listed (rule, place), LAT
 ) AS accepted
 $$;
 COMMENT ON FUNCTION langgraph_ttl.parse_rules_efa1f375d76194fa IS 'The rows of the table of rules, from retention.threads.rules.';
+
+CREATE OR REPLACE FUNCTION langgraph_ttl.plain_trim_plan_efa1f375d76194fa(thread text, keep_last integer, keep_for interval, pruning boolean)
+RETURNS TABLE (
+    is_plain boolean, to_keep tid[], kept_ids text[], last_id text, to_remove tid[], removed_ids integer[],
+    to_relink tid[], relinked_ids integer[], new_parent_ids text[], new_counters jsonb[], may_lose_keys boolean
+) LANGUAGE sql STABLE AS $$
+SELECT is_plain, locations[:staying], ids[:staying], ids[1], locations[staying + 1:], hashes[staying + 1:],
+    orphans.to_relink, orphans.relinked_ids, NULL::text[], NULL::jsonb[],
+    EXISTS (
+        SELECT FROM "public".checkpoints
+        WHERE ctid = ANY (locations[staying + 1:]) AND CASE WHEN jsonb_typeof(metadata) = 'object' THEN
+            metadata - (SELECT '{source, step, parents, writes, counters_since_delta_snapshot, delta_writes_versioned}'::text[] || ARRAY(
+                SELECT jsonb_object_keys(jsonb_strip_nulls(metadata)) FROM "public".checkpoints
+                WHERE ctid = locations[1] AND jsonb_typeof(metadata) = 'object'
+            )) <> '{}'
+        END
+    )
+FROM (
+    SELECT array_agg(ctid) AS locations, array_agg(checkpoint_id) AS ids, array_agg(hashtext(checkpoint_id)) AS hashes,
+        array_agg(parent_checkpoint_id) AS parent_ids,
+        least(greatest(keep_last, count(*) FILTER (WHERE is_young)), count(*))::integer AS staying,
+        every((checkpoint_ns = '' AND NOT metadata ?| '{counters_since_delta_snapshot, delta_writes_versioned}' AND checkpoint @?
+            'strict $ ? (@.v == 4 && @.channel_versions.type() == "object" && !exists(@.channel_values.* ? (@ == true)))'
+        ) IS TRUE) IS NOT FALSE AND (
+            max(checkpoint_id) FILTER (WHERE keep_for > '0' AND NOT is_young) > min(checkpoint_id) FILTER (WHERE is_young)
+        ) IS NOT TRUE AS is_plain
+    FROM (
+        SELECT ctid, *, keep_for > '0' AND (SELECT young FROM langgraph_ttl.is_young_efa1f375d76194fa(checkpoint, keep_for) AS age) AS is_young
+        FROM "public".checkpoints WHERE thread_id = thread ORDER BY checkpoint_ns DESC, checkpoint_id DESC OFFSET 0
+    ) AS newest_first
+) AS stored, LATERAL (
+    SELECT array_agg(locations[at]) AS to_relink, array_agg(hashes[at]) AS relinked_ids FROM (
+        SELECT generate_series(1, staying) AS at, unnest(parent_ids[:staying]) AS parent_id,
+            (SELECT ids[staying]) AS first_id
+    ) AS one
+    WHERE parent_id < first_id OR pruning AND parent_id IS NOT NULL
+) AS orphans
+$$;
+COMMENT ON FUNCTION langgraph_ttl.plain_trim_plan_efa1f375d76194fa IS
+    'As trim_plan(), but quicker, and right only if the thread `is_plain`: it has no subgraph, no sign of a '
+    'DeltaChannel and no other format, and its times rise with its ids. It then needs just its newest checkpoints.';
 
 CREATE OR REPLACE FUNCTION langgraph_ttl.plainly_before_efa1f375d76194fa(saved jsonb, moment timestamptz) RETURNS TABLE (before boolean)
 LANGUAGE sql STABLE AS $$
@@ -1972,31 +1956,92 @@ COMMENT ON FUNCTION langgraph_ttl.tables_version_efa1f375d76194fa IS
     'Changes when the tables are replaced or emptied, or a trigger is switched off and on. '
     'Null unless both triggers are at work and the caller sees every row.';
 
-CREATE OR REPLACE FUNCTION langgraph_ttl.trim_threads_efa1f375d76194fa(ids text[], pruning boolean, OUT shortened integer)
-LANGUAGE plpgsql SET enable_bitmapscan = on SET enable_sort = off SET enable_incremental_sort = off SET jit = off AS $$
--- Only what a deleted checkpoint names goes, since a blob or a write may be waiting for its checkpoint.
--- Sets of rows are matched by grouping or through unnest, since the planner can make a join quadratic on a huge thread.
+CREATE OR REPLACE FUNCTION langgraph_ttl.trim_plan_efa1f375d76194fa(ids text[], keep_lasts integer[], keep_fors interval[], pruning boolean)
+RETURNS TABLE (
+    thread_id text, to_keep tid[], kept_ids text[], last_id text, to_remove tid[], removed_ids integer[],
+    to_relink tid[], relinked_ids integer[], new_parent_ids text[], new_counters jsonb[], may_lose_keys boolean
+) LANGUAGE plpgsql STABLE STRICT AS $$
+#variable_conflict use_column
+-- Being STABLE, it sees the same rows as the statement that calls it. Being PL/pgSQL, it is planned only if it runs.
 DECLARE
-    p langgraph_ttl.policy_efa1f375d76194fa := (SELECT p FROM langgraph_ttl.policy_efa1f375d76194fa p WHERE only_row);
-    keep_lasts integer[];
-    keep_fors interval[];
     problem text;
 BEGIN
-    -- An edit that keeps less reaches a thread with its next write.
-    SELECT array_agg(thread_id),
-        array_agg(CASE WHEN pruning THEN 1 ELSE greatest(t.keep_last, p.keep_last) END),
-        array_agg(CASE WHEN pruning THEN '0' ELSE greatest(t.keep_for, p.keep_for) END)
-    INTO ids, keep_lasts, keep_fors FROM langgraph_ttl.ledger_efa1f375d76194fa t WHERE thread_id = ANY (ids);
+    FOR thread_id, to_keep, kept_ids, last_id, to_remove, removed_ids,
+        to_relink, relinked_ids, new_parent_ids, new_counters, problem
+    IN SELECT thread_id,
+            array_agg(location) FILTER (WHERE stays), array_agg(id) FILTER (WHERE stays), max(id) FILTER (WHERE stays),
+            array_agg(location) FILTER (WHERE NOT stays),
+            array_agg(hashtext(id) ORDER BY id COLLATE "C" DESC) FILTER (WHERE NOT stays),
+            array_agg(location) FILTER (WHERE changes), array_agg(hashtext(id)) FILTER (WHERE changes),
+            array_agg(kept_parent_id) FILTER (WHERE changes), array_agg(counters) FILTER (WHERE changes),
+            max(fault)
+        FROM (
+            SELECT *, stays AND (parent_id IS DISTINCT FROM kept_parent_id OR counters IS NOT NULL) AS changes FROM (
+                SELECT c.thread_id, c.ctid AS location, c.checkpoint_id AS id, c.parent_checkpoint_id AS parent_id,
+                    k.location IS NOT NULL AS stays, k.kept_parent_id,
+                    -- After a prune, the oldest gets a zero count for each DeltaChannel that it lacks, so that
+                    -- the next prune still knows of the channel.
+                    CASE WHEN pruning AND k.kept_parent_id IS NULL AND k.delta_channels <> '{}' THEN
+                        (SELECT jsonb_object_agg(name, '[0, 0]'::jsonb) FROM unnest(k.delta_channels) AS name)
+                            || coalesce(c.metadata -> 'counters_since_delta_snapshot', '{}')
+                    END AS counters,
+                    CASE
+                        WHEN k.location IS NULL THEN NULL
+                        WHEN (c.checkpoint ->> 'v')::integer > 4 THEN format('its checkpoints are in format %s, and this '
+                            'release knows what format 4 and older need; upgrade lgpersist', c.checkpoint ->> 'v')
+                        WHEN jsonb_typeof(c.checkpoint -> 'channel_versions') IS DISTINCT FROM 'object'
+                            THEN 'a checkpoint has no channel_versions'
+                    END AS fault
+                -- A full join is never a nested loop, which would be quadratic on a huge thread.
+                FROM (SELECT ctid, * FROM "public".checkpoints WHERE thread_id = ANY (ids)) AS c
+                FULL JOIN langgraph_ttl.needed_checkpoints_efa1f375d76194fa(ids, keep_lasts, keep_fors, pruning) AS k ON k.location = c.ctid
+                OFFSET 0
+            ) AS joined
+        ) AS judged
+        WHERE thread_id IS NOT NULL GROUP BY thread_id
+    LOOP
+        IF problem IS NOT NULL THEN
+            RAISE '%', problem;
+        END IF;
+        may_lose_keys := true;
+        RETURN NEXT;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION langgraph_ttl.trim_plan_efa1f375d76194fa IS
+    'For each of the threads `ids`: which checkpoints are kept, removed, and given a new parent or new counters. '
+    '`may_lose_keys` is false if the latest checkpoint has every metadata key that the removed ones have.';
 
-    WITH kept AS MATERIALIZED (
-        SELECT k.*, c.* FROM langgraph_ttl.kept_checkpoints_efa1f375d76194fa(ids, keep_lasts, keep_fors, pruning) AS k, LATERAL (
-            SELECT parent_checkpoint_id AS parent_id, checkpoint -> 'channel_versions' AS versions,
-                (checkpoint ->> 'v')::integer AS format
-            FROM "public".checkpoints WHERE ctid = k.location OFFSET 0
-        ) AS c
+CREATE OR REPLACE FUNCTION langgraph_ttl.trim_threads_efa1f375d76194fa(ids text[], pruning boolean, OUT shortened integer)
+LANGUAGE plpgsql SET enable_bitmapscan = on SET enable_memoize = off SET enable_sort = off SET enable_incremental_sort = off SET jit = off AS $$
+-- Only what a deleted checkpoint names goes, since a blob or a write may be waiting for its checkpoint.
+-- Sets of rows are matched by EXCEPT or through unnest, since the planner can make a join quadratic on a huge thread.
+DECLARE
+    p langgraph_ttl.policy_efa1f375d76194fa := (SELECT p FROM langgraph_ttl.policy_efa1f375d76194fa p WHERE only_row);
+    undated boolean;
+    spared bigint;
+BEGIN
+    WITH tried AS MATERIALIZED (
+        SELECT * FROM (
+            -- An edit that keeps less reaches a thread with its next write.
+            SELECT thread_id,
+                CASE WHEN pruning THEN 1 ELSE greatest(t.keep_last, p.keep_last) END AS keep_last,
+                CASE WHEN pruning THEN '0' ELSE greatest(t.keep_for, p.keep_for) END AS keep_for
+            FROM langgraph_ttl.ledger_efa1f375d76194fa t WHERE thread_id = ANY (ids) OFFSET 0
+        ) AS t, LATERAL langgraph_ttl.plain_trim_plan_efa1f375d76194fa(t.thread_id, t.keep_last, t.keep_for, pruning)
+    ), plans AS MATERIALIZED (
+        SELECT thread_id, to_keep, kept_ids, last_id, to_remove, removed_ids,
+            to_relink, relinked_ids, new_parent_ids, new_counters, may_lose_keys
+        FROM tried WHERE is_plain
+        UNION ALL
+        SELECT plan.* FROM (
+            SELECT array_agg(thread_id), array_agg(keep_last), array_agg(keep_for) FROM tried WHERE NOT is_plain
+        ) AS other (ids, keep_lasts, keep_fors), langgraph_ttl.trim_plan_efa1f375d76194fa(other.ids, keep_lasts, keep_fors, pruning) AS plan
+    ), kept AS MATERIALIZED (
+        SELECT thread_id, checkpoint_ns, checkpoint_id, checkpoint -> 'channel_versions' AS versions
+        FROM "public".checkpoints WHERE ctid = ANY (ARRAY(SELECT unnest(to_keep) FROM plans))
     ), removed AS (
-        DELETE FROM "public".checkpoints
-        WHERE thread_id = ANY (ids) AND ctid NOT IN (SELECT unnest(ARRAY(SELECT location FROM kept)))
+        DELETE FROM "public".checkpoints WHERE ctid = ANY (ARRAY(SELECT unnest(to_remove) FROM plans))
         RETURNING thread_id, checkpoint_ns, checkpoint_id, checkpoint -> 'channel_versions' AS versions
     ), finished_calls AS NOT MATERIALIZED (
         SELECT unnest(ARRAY(
@@ -2004,21 +2049,19 @@ BEGIN
             EXCEPT SELECT (thread_id, checkpoint_ns)::text FROM kept WHERE checkpoint_ns <> ''
         ))
     ), blobs AS (
-        DELETE FROM "public".checkpoint_blobs WHERE ctid = ANY (ARRAY(
-            SELECT max(location) FROM (
-                SELECT thread_id, checkpoint_ns, channel, version, ctid, NULL::boolean
-                FROM "public".checkpoint_blobs WHERE thread_id = ANY (ids)
-                UNION ALL
-                SELECT thread_id, checkpoint_ns, channel, versions ->> channel, NULL, freed FROM (
-                    SELECT thread_id, checkpoint_ns, versions, jsonb_object_keys(versions), true FROM removed
-                    UNION ALL
-                    SELECT thread_id, checkpoint_ns, versions, jsonb_object_keys(versions), false FROM kept
-                ) AS used (thread_id, checkpoint_ns, versions, channel, freed)
-            ) AS named (thread_id, checkpoint_ns, channel, version, location, freed)
-            GROUP BY thread_id, checkpoint_ns, channel, version
-            HAVING bool_and(freed)
-                OR checkpoint_ns <> '' AND (thread_id, checkpoint_ns)::text IN (TABLE finished_calls)
-        ))
+        DELETE FROM "public".checkpoint_blobs WHERE thread_id = ANY (ids) AND (
+            (thread_id, checkpoint_ns, channel, version) IN (
+                SELECT unnest(array_agg(thread_id)), unnest(array_agg(checkpoint_ns)),
+                    unnest(array_agg(channel)), unnest(array_agg(version))
+                FROM (
+                    SELECT thread_id, checkpoint_ns, channel, versions ->> channel AS version
+                    FROM (SELECT *, jsonb_object_keys(versions) AS channel FROM removed) AS named
+                    EXCEPT
+                    SELECT thread_id, checkpoint_ns, channel, versions ->> channel
+                    FROM (SELECT *, jsonb_object_keys(versions) AS channel FROM kept) AS named
+                ) AS freed
+            ) OR checkpoint_ns <> '' AND (thread_id, checkpoint_ns)::text IN (TABLE finished_calls)
+        )
     ), writes AS (
         DELETE FROM "public".checkpoint_writes w WHERE thread_id = ANY (ids) AND CASE
             WHEN (thread_id, checkpoint_ns, checkpoint_id) IN (
@@ -2035,39 +2078,19 @@ BEGIN
                     = ANY ((SELECT removed_ids FROM langgraph_ttl.ledger_efa1f375d76194fa t WHERE t.thread_id = w.thread_id)::integer[])
         END
     ), relinked AS (
-        -- Closes the gaps between the kept checkpoints. After a prune, the oldest gets a zero count for
-        -- each DeltaChannel that it lacks, so that the next prune still knows of the channel.
+        -- Closes the gaps between the kept checkpoints.
         UPDATE "public".checkpoints c SET
-            parent_checkpoint_id = k.kept_parent_id,
-            metadata = CASE WHEN needs_counts THEN jsonb_set(
-                c.metadata, '{counters_since_delta_snapshot}',
-                (SELECT jsonb_object_agg(name, '[0, 0]'::jsonb) FROM unnest(k.delta_channels) AS name)
-                    || coalesce(c.metadata -> 'counters_since_delta_snapshot', '{}')
-            ) ELSE c.metadata END
+            parent_checkpoint_id = new.parent_id,
+            metadata = coalesce(jsonb_set(c.metadata, '{counters_since_delta_snapshot}', new.counters), c.metadata)
         FROM (
-            SELECT *, pruning AND kept_parent_id IS NULL AND delta_channels <> '{}' AS needs_counts FROM kept
-        ) AS k
-        WHERE c.ctid = k.location AND (k.parent_id IS DISTINCT FROM k.kept_parent_id OR needs_counts)
-        RETURNING c.thread_id, c.checkpoint_id
-    ), changes AS (
-        SELECT thread_id, count(*) FILTER (WHERE fate = 'removed') AS count,
-            array_agg(hashtext(id) ORDER BY id COLLATE "C" DESC) FILTER (WHERE fate = 'removed') AS removed_ids,
-            array_agg(hashtext(id)) FILTER (WHERE fate = 'relinked') AS relinked_ids,
-            array_agg(id) FILTER (WHERE fate = 'kept') AS kept_ids,
-            array_agg(location) FILTER (WHERE fate = 'kept') AS kept_locations,
-            max(id) FILTER (WHERE fate = 'kept') AS last_id, bool_or(may_lose_keys) AS may_lose_keys
-        FROM (
-            SELECT thread_id, checkpoint_id, 'removed', NULL::tid, false FROM removed
-            UNION ALL SELECT thread_id, checkpoint_id, 'relinked', NULL, false FROM relinked
-            UNION ALL SELECT thread_id, checkpoint_id, 'kept', location, may_lose_keys FROM kept
-            UNION ALL SELECT unnest(ids), NULL, NULL, NULL, false
-        ) AS changed (thread_id, id, fate, location, may_lose_keys)
-        GROUP BY thread_id
+            SELECT unnest(to_relink), unnest(new_parent_ids), unnest(new_counters) FROM plans
+        ) AS new (location, parent_id, counters)
+        WHERE c.ctid = new.location
     ), tombstones AS (
         UPDATE langgraph_ttl.ledger_efa1f375d76194fa l SET
             state = CASE WHEN pruning THEN 'pruned' ELSE l.state END,
             removed_at = CASE WHEN pruning OR r.count > 0 THEN now() ELSE l.removed_at END,
-            removed_ids = (r.removed_ids || l.removed_ids)[:100],
+            removed_ids = nullif((r.removed_ids[:100] || l.removed_ids)[:100], '{}'),
             kept_ids = (r.relinked_ids || l.kept_ids)[:100],
             checkpoint_count = l.checkpoint_count - r.count,
             dated_by_id = false,
@@ -2095,21 +2118,21 @@ BEGIN
                         ELSE min(ts + keep_for) FILTER (WHERE ts + keep_for >= now()) END AS next_at
                     FROM greatest(l.keep_for, p.keep_for) AS keep_for,
                         "public".checkpoints c, LATERAL langgraph_ttl.checkpoint_time_efa1f375d76194fa(c.checkpoint)
-                    WHERE c.ctid = ANY (r.kept_locations) AND NOT pruning AND greatest(l.keep_for, p.keep_for) > '0'
+                    WHERE c.ctid = ANY (r.to_keep) AND NOT pruning AND greatest(l.keep_for, p.keep_for) > '0'
                         AND cardinality(r.kept_ids) > greatest(l.keep_last, p.keep_last)
                 ) AS next
             )
-        FROM changes r WHERE l.thread_id = r.thread_id AND l.thread_id = ANY (ids)
-        RETURNING CASE WHEN pruning THEN r.kept_ids IS NOT NULL ELSE r.count > 0 END AS counts, l.trim_at
+        FROM (SELECT *, coalesce(cardinality(to_remove), 0) AS count FROM plans) AS r
+        WHERE l.thread_id = r.thread_id AND l.thread_id = ANY (ids)
+        RETURNING r.count, CASE WHEN pruning THEN r.kept_ids IS NOT NULL ELSE r.count > 0 END AS counts, l.trim_at
     )
-    SELECT (SELECT count(*) FROM tombstones WHERE counts), max(CASE
-        WHEN format > 4 THEN format('its checkpoints are in format %s, and this release knows what format 4 '
-            'and older need; upgrade lgpersist', format)
-        WHEN jsonb_typeof(versions) IS DISTINCT FROM 'object' THEN 'a checkpoint has no channel_versions'
-        WHEN EXISTS (SELECT FROM tombstones WHERE trim_at = 'infinity') THEN 'a checkpoint has no readable time'
-    END) INTO shortened, problem FROM kept;
-    IF problem IS NOT NULL THEN
-        RAISE '%', problem;
+    SELECT count(*) FILTER (WHERE counts), bool_or(trim_at = 'infinity'), sum(count) - (SELECT count(*) FROM removed)
+    INTO shortened, undated, spared FROM tombstones;
+
+    IF undated THEN
+        RAISE 'a checkpoint has no readable time';
+    ELSIF spared > 0 THEN
+        RAISE 'a trigger or rule on the table checkpoints keeps some of its rows from being deleted';
     END IF;
 END
 $$;
@@ -2361,7 +2384,7 @@ GRANT SELECT (
 GRANT SELECT ON langgraph_ttl.history_efa1f375d76194fa, langgraph_ttl.rules_efa1f375d76194fa, langgraph_ttl.ledger_view_efa1f375d76194fa TO PUBLIC;
 GRANT SELECT, INSERT ON langgraph_ttl.override_requests_efa1f375d76194fa, langgraph_ttl.erase_requests_efa1f375d76194fa TO PUBLIC;
 
-UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '41d2bb6e97a0ea41fba01936a59f36e23f32366767e87ac3bda50f9c7478f6f6';
+UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '3dde1fac0d73f9dfee2a0b418d0e1cd023dc9432f21ccdaa9ff90b7bd7d59f6c';
 
 -- Named to fire last, on the row as the application's own triggers leave it.
 CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON "public".checkpoints

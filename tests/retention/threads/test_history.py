@@ -166,6 +166,38 @@ def test_thread_that_cannot_be_read_is_kept_whole_and_reported(app, retention, d
     assert retention.report(history=History(keepLast=1)).threads.stored == 2
 
 
+def test_thread_is_kept_whole_if_a_trigger_spares_one_of_its_old_checkpoints(app, retention):
+    retention.apply(for_threads=last(1))
+    app.turn("held", "fine")
+    app.sql(
+        "CREATE FUNCTION spare() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';"
+        "CREATE TRIGGER spare BEFORE DELETE ON checkpoints FOR EACH ROW "
+        "WHEN (OLD.thread_id = 'held' AND OLD.metadata -> 'step' = '0') EXECUTE FUNCTION spare()"
+    )
+    before = app.rows("held")
+    report = retention.sweep()
+    assert (report.trimmed, report.failed, app.rows("held")) == (1, 1, before)
+    assert "a trigger or rule" in report.warnings[0].message
+
+
+def test_quick_plan_for_a_plain_thread_is_the_full_plan(app, retention):
+    retention.apply(for_threads=last(1))
+    graph = app.compile()
+    for _ in range(3):
+        app.turn("t")
+        retention.wait(30)
+    for past in list(graph.get_state_history(thread("t")))[1::4]:
+        graph.invoke(None, past.config)
+    sets = ("to_keep", "kept_ids", "to_remove", "to_relink", "relinked_ids")
+    columns = ", ".join(f"ARRAY(SELECT unnest({name}) ORDER BY 1)" for name in sets)
+    select = f"SELECT {columns}, last_id, coalesce(removed_ids, '{{}}') FROM"
+    quick = f"{retention.name('plain_trim_plan')}('t', %s, %s::interval, %s) WHERE is_plain"
+    full = f"{retention.name('trim_plan')}('{{t}}', ARRAY[%s::int], ARRAY[%s::interval], %s)"
+    for settings in (1, "0", True), *itertools.product([1, 4, 9, 99], ["0", "45 min"], [False]):
+        [plan] = app.sql(f"{select} {quick}", *settings)
+        assert [plan] == app.sql(f"{select} {full}", *settings)
+
+
 def test_rows_that_no_trigger_saw_are_trimmed_too(app, admin, retention):
     retention.apply(for_threads=last(1))
     app.turn("t")

@@ -74,7 +74,7 @@ class ThreadSweeper(Sweeper):
     def new_pace(self) -> Pace:
         if self._pass == "trim":
             # These threads are in use, and each can be long. A write waits for its batch.
-            return Pace(size=4, least=1, most=500, seconds=0.04)
+            return Pace(size=4, least=1, most=500, seconds=0.08, growth=2)
         # Longer batches outgrow wal_buffers, and then each connection writes the log page by page.
         return Pace(size=250, most=2000, seconds=0.04)
 

@@ -1,28 +1,33 @@
 CREATE OR REPLACE FUNCTION {{trim_threads}}(ids text[], pruning boolean, OUT shortened integer)
-LANGUAGE plpgsql SET enable_bitmapscan = on {{by_primary_key}} AS $$
+LANGUAGE plpgsql SET enable_bitmapscan = on SET enable_memoize = off {{by_primary_key}} AS $$
 -- Only what a deleted checkpoint names goes, since a blob or a write may be waiting for its checkpoint.
--- Sets of rows are matched by grouping or through unnest, since the planner can make a join quadratic on a huge thread.
+-- Sets of rows are matched by EXCEPT or through unnest, since the planner can make a join quadratic on a huge thread.
 DECLARE
     p {{policy}} := (SELECT p FROM {{policy}} p WHERE only_row);
-    keep_lasts integer[];
-    keep_fors interval[];
-    problem text;
+    undated boolean;
+    spared bigint;
 BEGIN
-    -- An edit that keeps less reaches a thread with its next write.
-    SELECT array_agg(thread_id),
-        array_agg(CASE WHEN pruning THEN 1 ELSE greatest(t.keep_last, p.keep_last) END),
-        array_agg(CASE WHEN pruning THEN '0' ELSE greatest(t.keep_for, p.keep_for) END)
-    INTO ids, keep_lasts, keep_fors FROM {{ledger}} t WHERE thread_id = ANY (ids);
-
-    WITH kept AS MATERIALIZED (
-        SELECT k.*, c.* FROM {{kept_checkpoints}}(ids, keep_lasts, keep_fors, pruning) AS k, LATERAL (
-            SELECT parent_checkpoint_id AS parent_id, checkpoint -> 'channel_versions' AS versions,
-                (checkpoint ->> 'v')::integer AS format
-            FROM {{schema}}.checkpoints WHERE ctid = k.location OFFSET 0
-        ) AS c
+    WITH tried AS MATERIALIZED (
+        SELECT * FROM (
+            -- An edit that keeps less reaches a thread with its next write.
+            SELECT thread_id,
+                CASE WHEN pruning THEN 1 ELSE greatest(t.keep_last, p.keep_last) END AS keep_last,
+                CASE WHEN pruning THEN '0' ELSE greatest(t.keep_for, p.keep_for) END AS keep_for
+            FROM {{ledger}} t WHERE thread_id = ANY (ids) OFFSET 0
+        ) AS t, LATERAL {{plain_trim_plan}}(t.thread_id, t.keep_last, t.keep_for, pruning)
+    ), plans AS MATERIALIZED (
+        SELECT thread_id, to_keep, kept_ids, last_id, to_remove, removed_ids,
+            to_relink, relinked_ids, new_parent_ids, new_counters, may_lose_keys
+        FROM tried WHERE is_plain
+        UNION ALL
+        SELECT plan.* FROM (
+            SELECT array_agg(thread_id), array_agg(keep_last), array_agg(keep_for) FROM tried WHERE NOT is_plain
+        ) AS other (ids, keep_lasts, keep_fors), {{trim_plan}}(other.ids, keep_lasts, keep_fors, pruning) AS plan
+    ), kept AS MATERIALIZED (
+        SELECT thread_id, checkpoint_ns, checkpoint_id, checkpoint -> 'channel_versions' AS versions
+        FROM {{schema}}.checkpoints WHERE ctid = ANY (ARRAY(SELECT unnest(to_keep) FROM plans))
     ), removed AS (
-        DELETE FROM {{schema}}.checkpoints
-        WHERE thread_id = ANY (ids) AND ctid NOT IN (SELECT unnest(ARRAY(SELECT location FROM kept)))
+        DELETE FROM {{schema}}.checkpoints WHERE ctid = ANY (ARRAY(SELECT unnest(to_remove) FROM plans))
         RETURNING thread_id, checkpoint_ns, checkpoint_id, checkpoint -> 'channel_versions' AS versions
     ), finished_calls AS NOT MATERIALIZED (
         SELECT unnest(ARRAY(
@@ -30,21 +35,19 @@ BEGIN
             EXCEPT SELECT (thread_id, checkpoint_ns)::text FROM kept WHERE checkpoint_ns <> ''
         ))
     ), blobs AS (
-        DELETE FROM {{schema}}.checkpoint_blobs WHERE ctid = ANY (ARRAY(
-            SELECT max(location) FROM (
-                SELECT thread_id, checkpoint_ns, channel, version, ctid, NULL::boolean
-                FROM {{schema}}.checkpoint_blobs WHERE thread_id = ANY (ids)
-                UNION ALL
-                SELECT thread_id, checkpoint_ns, channel, versions ->> channel, NULL, freed FROM (
-                    SELECT thread_id, checkpoint_ns, versions, jsonb_object_keys(versions), true FROM removed
-                    UNION ALL
-                    SELECT thread_id, checkpoint_ns, versions, jsonb_object_keys(versions), false FROM kept
-                ) AS used (thread_id, checkpoint_ns, versions, channel, freed)
-            ) AS named (thread_id, checkpoint_ns, channel, version, location, freed)
-            GROUP BY thread_id, checkpoint_ns, channel, version
-            HAVING bool_and(freed)
-                OR checkpoint_ns <> '' AND (thread_id, checkpoint_ns)::text IN (TABLE finished_calls)
-        ))
+        DELETE FROM {{schema}}.checkpoint_blobs WHERE thread_id = ANY (ids) AND (
+            (thread_id, checkpoint_ns, channel, version) IN (
+                SELECT unnest(array_agg(thread_id)), unnest(array_agg(checkpoint_ns)),
+                    unnest(array_agg(channel)), unnest(array_agg(version))
+                FROM (
+                    SELECT thread_id, checkpoint_ns, channel, versions ->> channel AS version
+                    FROM (SELECT *, jsonb_object_keys(versions) AS channel FROM removed) AS named
+                    EXCEPT
+                    SELECT thread_id, checkpoint_ns, channel, versions ->> channel
+                    FROM (SELECT *, jsonb_object_keys(versions) AS channel FROM kept) AS named
+                ) AS freed
+            ) OR checkpoint_ns <> '' AND (thread_id, checkpoint_ns)::text IN (TABLE finished_calls)
+        )
     ), writes AS (
         DELETE FROM {{schema}}.checkpoint_writes w WHERE thread_id = ANY (ids) AND CASE
             WHEN (thread_id, checkpoint_ns, checkpoint_id) IN (
@@ -61,39 +64,19 @@ BEGIN
                     = ANY ((SELECT removed_ids FROM {{ledger}} t WHERE t.thread_id = w.thread_id)::integer[])
         END
     ), relinked AS (
-        -- Closes the gaps between the kept checkpoints. After a prune, the oldest gets a zero count for
-        -- each DeltaChannel that it lacks, so that the next prune still knows of the channel.
+        -- Closes the gaps between the kept checkpoints.
         UPDATE {{schema}}.checkpoints c SET
-            parent_checkpoint_id = k.kept_parent_id,
-            metadata = CASE WHEN needs_counts THEN jsonb_set(
-                c.metadata, '{counters_since_delta_snapshot}',
-                (SELECT jsonb_object_agg(name, '[0, 0]'::jsonb) FROM unnest(k.delta_channels) AS name)
-                    || coalesce(c.metadata -> 'counters_since_delta_snapshot', '{}')
-            ) ELSE c.metadata END
+            parent_checkpoint_id = new.parent_id,
+            metadata = coalesce(jsonb_set(c.metadata, '{counters_since_delta_snapshot}', new.counters), c.metadata)
         FROM (
-            SELECT *, pruning AND kept_parent_id IS NULL AND delta_channels <> '{}' AS needs_counts FROM kept
-        ) AS k
-        WHERE c.ctid = k.location AND (k.parent_id IS DISTINCT FROM k.kept_parent_id OR needs_counts)
-        RETURNING c.thread_id, c.checkpoint_id
-    ), changes AS (
-        SELECT thread_id, count(*) FILTER (WHERE fate = 'removed') AS count,
-            array_agg(hashtext(id) ORDER BY id COLLATE "C" DESC) FILTER (WHERE fate = 'removed') AS removed_ids,
-            array_agg(hashtext(id)) FILTER (WHERE fate = 'relinked') AS relinked_ids,
-            array_agg(id) FILTER (WHERE fate = 'kept') AS kept_ids,
-            array_agg(location) FILTER (WHERE fate = 'kept') AS kept_locations,
-            max(id) FILTER (WHERE fate = 'kept') AS last_id, bool_or(may_lose_keys) AS may_lose_keys
-        FROM (
-            SELECT thread_id, checkpoint_id, 'removed', NULL::tid, false FROM removed
-            UNION ALL SELECT thread_id, checkpoint_id, 'relinked', NULL, false FROM relinked
-            UNION ALL SELECT thread_id, checkpoint_id, 'kept', location, may_lose_keys FROM kept
-            UNION ALL SELECT unnest(ids), NULL, NULL, NULL, false
-        ) AS changed (thread_id, id, fate, location, may_lose_keys)
-        GROUP BY thread_id
+            SELECT unnest(to_relink), unnest(new_parent_ids), unnest(new_counters) FROM plans
+        ) AS new (location, parent_id, counters)
+        WHERE c.ctid = new.location
     ), tombstones AS (
         UPDATE {{ledger}} l SET
             state = CASE WHEN pruning THEN 'pruned' ELSE l.state END,
             removed_at = CASE WHEN pruning OR r.count > 0 THEN now() ELSE l.removed_at END,
-            removed_ids = (r.removed_ids || l.removed_ids)[:100],
+            removed_ids = nullif((r.removed_ids[:100] || l.removed_ids)[:100], '{}'),
             kept_ids = (r.relinked_ids || l.kept_ids)[:100],
             checkpoint_count = l.checkpoint_count - r.count,
             dated_by_id = false,
@@ -121,21 +104,21 @@ BEGIN
                         ELSE min(ts + keep_for) FILTER (WHERE ts + keep_for >= now()) END AS next_at
                     FROM greatest(l.keep_for, p.keep_for) AS keep_for,
                         {{schema}}.checkpoints c, LATERAL {{checkpoint_time}}(c.checkpoint)
-                    WHERE c.ctid = ANY (r.kept_locations) AND NOT pruning AND greatest(l.keep_for, p.keep_for) > '0'
+                    WHERE c.ctid = ANY (r.to_keep) AND NOT pruning AND greatest(l.keep_for, p.keep_for) > '0'
                         AND cardinality(r.kept_ids) > greatest(l.keep_last, p.keep_last)
                 ) AS next
             )
-        FROM changes r WHERE l.thread_id = r.thread_id AND l.thread_id = ANY (ids)
-        RETURNING CASE WHEN pruning THEN r.kept_ids IS NOT NULL ELSE r.count > 0 END AS counts, l.trim_at
+        FROM (SELECT *, coalesce(cardinality(to_remove), 0) AS count FROM plans) AS r
+        WHERE l.thread_id = r.thread_id AND l.thread_id = ANY (ids)
+        RETURNING r.count, CASE WHEN pruning THEN r.kept_ids IS NOT NULL ELSE r.count > 0 END AS counts, l.trim_at
     )
-    SELECT (SELECT count(*) FROM tombstones WHERE counts), max(CASE
-        WHEN format > 4 THEN format('its checkpoints are in format %s, and this release knows what format 4 '
-            'and older need; upgrade lgpersist', format)
-        WHEN jsonb_typeof(versions) IS DISTINCT FROM 'object' THEN 'a checkpoint has no channel_versions'
-        WHEN EXISTS (SELECT FROM tombstones WHERE trim_at = 'infinity') THEN 'a checkpoint has no readable time'
-    END) INTO shortened, problem FROM kept;
-    IF problem IS NOT NULL THEN
-        RAISE '%', problem;
+    SELECT count(*) FILTER (WHERE counts), bool_or(trim_at = 'infinity'), sum(count) - (SELECT count(*) FROM removed)
+    INTO shortened, undated, spared FROM tombstones;
+
+    IF undated THEN
+        RAISE 'a checkpoint has no readable time';
+    ELSIF spared > 0 THEN
+        RAISE 'a trigger or rule on the table checkpoints keeps some of its rows from being deleted';
     END IF;
 END
 $$;
