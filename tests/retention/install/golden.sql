@@ -384,7 +384,9 @@ BEGIN
         new.thread_id,
         CASE WHEN new.checkpoint_ns = '' THEN 'live' ELSE 'awaiting_checkpoint' END,
         CASE WHEN new.checkpoint_ns = '' THEN clock_timestamp() END,
-        clock_timestamp() + langgraph_ttl.write_lead_efa1f375d76194fa(p.shortest_ttl),
+        -- keep_latest covers a thread with no TTL from its next write, which must then be recorded.
+        clock_timestamp() + CASE WHEN p.prunes AND (rule_name, p.ttl) IS NULL THEN '0'
+            ELSE langgraph_ttl.write_lead_efa1f375d76194fa(p.shortest_ttl) END,
         new.checkpoint_id,
         rule_name, p.ttl, p.from_last_write, p.prunes AND p.ttl IS NOT NULL,
         p.keep_last, p.keep_for, CASE WHEN p.keep_last IS NOT NULL THEN now() END,
@@ -1664,7 +1666,9 @@ BEGIN
             state = 'live',
             started_at = clock_timestamp(),
             first_ts = NULL,
-            written_at = clock_timestamp() + langgraph_ttl.write_lead_efa1f375d76194fa(least(l.override_ttl, p.shortest_ttl)),
+            -- As in add_thread().
+            written_at = clock_timestamp() + CASE WHEN p.prunes AND (began.rule, began.ttl) IS NULL THEN '0'
+                ELSE langgraph_ttl.write_lead_efa1f375d76194fa(least(l.override_ttl, p.shortest_ttl)) END,
             last_checkpoint_id = greatest(l.last_checkpoint_id, new.checkpoint_id),
             checkpoint_count = NULL,
             (first_rule, ttl, from_last_write) = (began.rule, began.ttl, p.from_last_write),
@@ -2384,7 +2388,7 @@ GRANT SELECT (
 GRANT SELECT ON langgraph_ttl.history_efa1f375d76194fa, langgraph_ttl.rules_efa1f375d76194fa, langgraph_ttl.ledger_view_efa1f375d76194fa TO PUBLIC;
 GRANT SELECT, INSERT ON langgraph_ttl.override_requests_efa1f375d76194fa, langgraph_ttl.erase_requests_efa1f375d76194fa TO PUBLIC;
 
-UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = '3dde1fac0d73f9dfee2a0b418d0e1cd023dc9432f21ccdaa9ff90b7bd7d59f6c';
+UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = 'c60b70e0e107818f52a327df5b36ce19251a6e4c54f2c274f7cc393ff3a1fd81';
 
 -- Named to fire last, on the row as the application's own triggers leave it.
 CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON "public".checkpoints

@@ -253,3 +253,17 @@ def test_expires_at_is_null_for_a_thread_that_stays_or_that_the_caller_cannot_re
     with psycopg.connect(uri) as reader:
         assert expires_at(reader, "mine") == show(retention, "mine").due_at is not None
         assert [expires_at(reader, each) for each in ("theirs", "bot", "none")] == [None] * 3
+
+
+@pytest.mark.parametrize("id_was_used", [False, True])
+def test_keep_latest_with_no_default_covers_a_thread_whose_only_run_was_quick(
+    app, retention, id_was_used
+):
+    approvals = rule("approvals", 10, interrupted=True)
+    retention.apply({"strategy": "keep_latest"}, for_threads={"rules": [approvals]})
+    if id_was_used:
+        app.turn("t")
+        app.saver.delete_thread("t")
+    app.compile(chain(ask)).invoke({"log": ["hi"]}, thread("t"))
+    retention.wait(11)
+    assert retention.sweep().pruned == 1

@@ -20,7 +20,9 @@ BEGIN
         new.thread_id,
         CASE WHEN new.checkpoint_ns = '' THEN 'live' ELSE 'awaiting_checkpoint' END,
         CASE WHEN new.checkpoint_ns = '' THEN clock_timestamp() END,
-        clock_timestamp() + {{write_lead}}(p.shortest_ttl),
+        -- keep_latest covers a thread with no TTL from its next write, which must then be recorded.
+        clock_timestamp() + CASE WHEN p.prunes AND (rule_name, p.ttl) IS NULL THEN '0'
+            ELSE {{write_lead}}(p.shortest_ttl) END,
         new.checkpoint_id,
         rule_name, p.ttl, p.from_last_write, p.prunes AND p.ttl IS NOT NULL,
         p.keep_last, p.keep_for, CASE WHEN p.keep_last IS NOT NULL THEN now() END,

@@ -27,7 +27,9 @@ BEGIN
             state = 'live',
             started_at = clock_timestamp(),
             first_ts = NULL,
-            written_at = clock_timestamp() + {{write_lead}}(least(l.override_ttl, p.shortest_ttl)),
+            -- As in add_thread().
+            written_at = clock_timestamp() + CASE WHEN p.prunes AND (began.rule, began.ttl) IS NULL THEN '0'
+                ELSE {{write_lead}}(least(l.override_ttl, p.shortest_ttl)) END,
             last_checkpoint_id = greatest(l.last_checkpoint_id, new.checkpoint_id),
             checkpoint_count = NULL,
             (first_rule, ttl, from_last_write) = (began.rule, began.ttl, p.from_last_write),
