@@ -267,3 +267,16 @@ def test_keep_latest_with_no_default_covers_a_thread_whose_only_run_was_quick(
     app.compile(chain(ask)).invoke({"log": ["hi"]}, thread("t"))
     retention.wait(11)
     assert retention.sweep().pruned == 1
+
+
+@pytest.mark.parametrize("id_was_used", [False, True])
+def test_keep_latest_does_not_take_a_first_checkpoint_for_the_next_write(
+    app, retention, id_was_used
+):
+    retention.apply({"strategy": "keep_latest"}, for_threads={"rules": [PAID]})
+    if id_was_used:
+        app.turn("t")
+        retention.erase("t")
+    app.compile().update_state(thread("t"), {"log": ["hi"]})
+    retention.apply(HOUR | {"strategy": "keep_latest"})
+    assert app.value("SELECT langgraph_ttl.thread_expires_at('t')") is None

@@ -1,4 +1,4 @@
-CREATE OR REPLACE FUNCTION {{record_checkpoint}}(new record, t {{ledger}}) RETURNS void
+CREATE OR REPLACE FUNCTION {{record_checkpoint}}(new record, t {{ledger}}, OUT begins boolean)
 LANGUAGE plpgsql AS $$
 DECLARE
     first_id text := (SELECT checkpoint_id FROM {{first_checkpoint}}(t.thread_id));
@@ -43,6 +43,7 @@ BEGIN
             check_at = now()
         FROM {{policy}} p, LATERAL {{first_ttl}}(p.rule_set, p.ttl, t.thread_id, new.metadata) AS began
         WHERE p.only_row AND l.thread_id = t.thread_id;
+        begins := true;
     ELSE
         -- The application deleted the thread. If it is not being restored, a run is going on from it,
         -- which may or may not be a new use: it keeps its settings, and its clock starts again.

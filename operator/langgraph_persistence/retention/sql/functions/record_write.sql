@@ -33,7 +33,10 @@ BEGIN
     PERFORM set_config('lock_timeout', max_wait, true);
     BEGIN
         IF is_checkpoint THEN
-            PERFORM {{record_checkpoint}}(new, t);
+            IF {{record_checkpoint}}(new, t) THEN
+                -- A thread has begun, and its row is complete.
+                RETURN;
+            END IF;
         ELSIF hashtext(new.checkpoint_id) = ANY (t.removed_ids) AND t.started_at > t.removed_at THEN
             -- A late run of the deleted thread writes into the one that took its id.
             UPDATE {{ledger}} SET has_leftovers = true, check_at = now()
@@ -74,7 +77,7 @@ BEGIN
                 WHEN l.ttl IS NULL THEN now() + p.pruning_ttl
             END)
         FROM (
-            -- Read again, since `t` is the earlier thread if this checkpoint began a new one.
+            -- Read again, since another writer may have begun a new thread.
             SELECT *, CASE WHEN prunes AND (SELECT first_rule FROM {{ledger}} WHERE thread_id = t.thread_id) IS NULL
                 THEN shortest_ttl END AS pruning_ttl
             FROM {{policy}} WHERE only_row
