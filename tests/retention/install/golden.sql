@@ -1637,7 +1637,7 @@ $$;
 COMMENT ON FUNCTION langgraph_ttl.plainly_before_efa1f375d76194fa IS
     'True if a checkpoint''s ts is in UTC and, as text, before `moment`. Much quicker than checkpoint_time().';
 
-CREATE OR REPLACE FUNCTION langgraph_ttl.record_checkpoint_efa1f375d76194fa(new record, t langgraph_ttl.ledger_efa1f375d76194fa) RETURNS void
+CREATE OR REPLACE FUNCTION langgraph_ttl.record_checkpoint_efa1f375d76194fa(new record, t langgraph_ttl.ledger_efa1f375d76194fa, OUT begins boolean)
 LANGUAGE plpgsql AS $$
 DECLARE
     first_id text := (SELECT checkpoint_id FROM langgraph_ttl.first_checkpoint_efa1f375d76194fa(t.thread_id));
@@ -1682,6 +1682,7 @@ BEGIN
             check_at = now()
         FROM langgraph_ttl.policy_efa1f375d76194fa p, LATERAL langgraph_ttl.first_ttl_efa1f375d76194fa(p.rule_set, p.ttl, t.thread_id, new.metadata) AS began
         WHERE p.only_row AND l.thread_id = t.thread_id;
+        begins := true;
     ELSE
         -- The application deleted the thread. If it is not being restored, a run is going on from it,
         -- which may or may not be a new use: it keeps its settings, and its clock starts again.
@@ -1735,7 +1736,10 @@ BEGIN
     PERFORM set_config('lock_timeout', max_wait, true);
     BEGIN
         IF is_checkpoint THEN
-            PERFORM langgraph_ttl.record_checkpoint_efa1f375d76194fa(new, t);
+            IF langgraph_ttl.record_checkpoint_efa1f375d76194fa(new, t) THEN
+                -- A thread has begun, and its row is complete.
+                RETURN;
+            END IF;
         ELSIF hashtext(new.checkpoint_id) = ANY (t.removed_ids) AND t.started_at > t.removed_at THEN
             -- A late run of the deleted thread writes into the one that took its id.
             UPDATE langgraph_ttl.ledger_efa1f375d76194fa SET has_leftovers = true, check_at = now()
@@ -1776,7 +1780,7 @@ BEGIN
                 WHEN l.ttl IS NULL THEN now() + p.pruning_ttl
             END)
         FROM (
-            -- Read again, since `t` is the earlier thread if this checkpoint began a new one.
+            -- Read again, since another writer may have begun a new thread.
             SELECT *, CASE WHEN prunes AND (SELECT first_rule FROM langgraph_ttl.ledger_efa1f375d76194fa WHERE thread_id = t.thread_id) IS NULL
                 THEN shortest_ttl END AS pruning_ttl
             FROM langgraph_ttl.policy_efa1f375d76194fa WHERE only_row
@@ -2319,6 +2323,13 @@ WITH RECURSIVE delta AS MATERIALIZED (
         -- A checkpoint that a run saved counts all of its DeltaChannels. One from update_state may not.
         (a.unsure OR NOT pruning AND a.delta_channels IS NOT NULL)
             AND (c.metadata ->> 'source' = 'loop' OR c.metadata ? 'counters_since_delta_snapshot') IS NOT TRUE
+            -- New input can take a snapshot, and then has no counts. Any run's counts then give the names.
+            AND (NOT pruning AND c.metadata ->> 'source' = 'input' AND (a.thread_id, a.checkpoint_ns)::text IN (
+                SELECT unnest(ARRAY(
+                    SELECT (thread_id, checkpoint_ns)::text FROM "public".checkpoints WHERE thread_id = ANY (ids)
+                        AND metadata ->> 'source' = 'loop' AND metadata ? 'counters_since_delta_snapshot'
+                ))
+            )) IS NOT TRUE
     FROM ancestors a
     LEFT JOIN LATERAL langgraph_ttl.find_checkpoint_efa1f375d76194fa(a.thread_id, a.checkpoint_ns, a.next_id) AS c ON true
     CROSS JOIN LATERAL (
@@ -2388,7 +2399,7 @@ GRANT SELECT (
 GRANT SELECT ON langgraph_ttl.history_efa1f375d76194fa, langgraph_ttl.rules_efa1f375d76194fa, langgraph_ttl.ledger_view_efa1f375d76194fa TO PUBLIC;
 GRANT SELECT, INSERT ON langgraph_ttl.override_requests_efa1f375d76194fa, langgraph_ttl.erase_requests_efa1f375d76194fa TO PUBLIC;
 
-UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = 'c60b70e0e107818f52a327df5b36ce19251a6e4c54f2c274f7cc393ff3a1fd81';
+UPDATE langgraph_ttl.policy_efa1f375d76194fa SET format = 2, functions_version = 1, functions_digest = 'cabaea20ba0dafbb88d9112f5ac7bfac2f6a33cc684e5f1637c74fad6940d645';
 
 -- Named to fire last, on the row as the application's own triggers leave it.
 CREATE OR REPLACE TRIGGER zz_langgraph_ttl BEFORE INSERT ON "public".checkpoints

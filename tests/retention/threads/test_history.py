@@ -10,7 +10,7 @@ from langgraph.checkpoint.postgres import PostgresSaver
 
 from langgraph_persistence.spec.policy import History
 from langgraph_persistence.spec.reports import Reason
-from tests.retention.graphs import State, call, chain, delta_state, fan_out, say, thread
+from tests.retention.graphs import State, ask, call, chain, delta_state, fan_out, say, thread
 from tests.retention.harness import DAY, policy
 from tests.retention.threads.generated import remembering
 
@@ -164,6 +164,19 @@ def test_thread_that_cannot_be_read_is_kept_whole_and_reported(app, retention, d
     assert "'odd'" in problem.message
     assert cause in problem.message
     assert retention.report(history=History(keepLast=1)).threads.stored == 2
+
+
+def test_snapshot_that_new_input_takes_after_an_unfinished_run_ends_the_ancestors(app, retention):
+    retention.apply(for_threads=last(1))
+    state = delta_state(1000)
+    half_done = chain(say("done"), state=state).add_node(ask).add_edge("__start__", "ask")
+    app.compile(half_done).invoke({"log": ["one"]}, thread("t"))
+    graph = app.compile(chain(say("reply"), state=state))
+    values = graph.invoke({"log": ["two"]}, thread("t"))
+    assert retention.sweep().trimmed == 1
+    history = list(graph.get_state_history(thread("t")))
+    assert [each.metadata["source"] for each in history] == ["loop", "loop", "input"]
+    assert history[0].values == values
 
 
 def test_thread_is_kept_whole_if_a_trigger_spares_one_of_its_old_checkpoints(app, retention):

@@ -58,6 +58,13 @@ WITH RECURSIVE delta AS MATERIALIZED (
         -- A checkpoint that a run saved counts all of its DeltaChannels. One from update_state may not.
         (a.unsure OR NOT pruning AND a.delta_channels IS NOT NULL)
             AND (c.metadata ->> 'source' = 'loop' OR c.metadata ? 'counters_since_delta_snapshot') IS NOT TRUE
+            -- New input can take a snapshot, and then has no counts. Any run's counts then give the names.
+            AND (NOT pruning AND c.metadata ->> 'source' = 'input' AND (a.thread_id, a.checkpoint_ns)::text IN (
+                SELECT unnest(ARRAY(
+                    SELECT (thread_id, checkpoint_ns)::text FROM {{schema}}.checkpoints WHERE thread_id = ANY (ids)
+                        AND metadata ->> 'source' = 'loop' AND metadata ? 'counters_since_delta_snapshot'
+                ))
+            )) IS NOT TRUE
     FROM ancestors a
     LEFT JOIN LATERAL {{find_checkpoint}}(a.thread_id, a.checkpoint_ns, a.next_id) AS c ON true
     CROSS JOIN LATERAL (
