@@ -24,18 +24,22 @@ def limits(life: Life, rules: Rules, timeline: Timeline, now: float) -> set[Limi
     reached = _reached(life, timeline, now)
     if rules.retention.threads.include_existing:
         reached = {current}
-    return {
-        each and Limit(max(each.last, current.last), max(each.seconds, current.seconds))
-        for each in reached
-    } | ({None} if True in left_whole else set())
+    unlimited = {None} if True in left_whole else set()
+    return {each and _gentler(each, current) for each in reached} | unlimited
 
 
 def _reached(life: Life, timeline: Timeline, now: float) -> set[Limit | None]:
-    """Settings reach a thread with a write, or through `includeExisting`."""
+    """Settings reach a thread with a write or through `includeExisting`, or if they keep more."""
     since = timeline.possible_rules(Span(life.last_write.earliest, now))
     including = [rules for rules in since if rules.retention.threads.include_existing]
     found = {_limit(rules) for rules in timeline.possible_rules(life.last_write) + including}
+    edits = filter(None, map(_limit, since))
+    found |= {_gentler(own, edit) for edit in edits for own in found if own}
     return found | ({None} if life.last_write.latest == math.inf else set())
+
+
+def _gentler(one: Limit, other: Limit) -> Limit:
+    return Limit(max(one.last, other.last), max(one.seconds, other.seconds))
 
 
 def _limit(rules: Rules) -> Limit | None:
