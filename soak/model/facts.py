@@ -44,6 +44,11 @@ class Row(NamedTuple):
         return self.table == "checkpoints" and not self.namespace and not self.is_placeholder
 
     @property
+    def is_input(self) -> bool:
+        """A thread's first checkpoint, whose id holds the step -1."""
+        return self.is_root_checkpoint and self.checkpoint[19:23] == "bfff"
+
+    @property
     def is_placeholder(self) -> bool:
         return self.table == "checkpoints" and self.checkpoint.startswith(PLACEHOLDER)
 

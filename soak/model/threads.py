@@ -19,6 +19,8 @@ class Thread:
         self.name = name
         self.rows: set[Row] = set()
         self.life = Life()
+        self.earlier = Life()
+        """The last thread under this id that the application deleted."""
         self.removed: set[Row] = set()
         """The checkpoints that a sweep or an erasure took."""
         self.has_tombstone = False
@@ -55,6 +57,7 @@ class Thread:
             self.has_tombstone = True
             if not self.rows:
                 self.life, self.deleted_by_us = Life(after_removal={True}), True
+                self.earlier = Life()
 
     def restore(
         self, rows: set[Row], first_ts: float, now: float, timeline: Timeline
@@ -102,6 +105,7 @@ class Thread:
     def _end_by_application(self) -> None:
         old = self.life
         if old.has_root:
+            self.earlier = old
             self.life = Life(held=any(own and own.seconds is None for own in old.overrides))
         else:
             # No thread had begun, so an override is still waiting for one.
@@ -123,6 +127,8 @@ class Thread:
             life.created, life.began_with = when, self._first_terms(possible)
             if stamps:
                 life.after_removal = {False}
+            if unseen and life.has_root and not any(row.is_input for row in change.rows):
+                self._doubt_that_it_is_new(when)
         elif None in life.began_with:
             # keep_latest covers it from now on. No first checkpoint says under which of its TTLs.
             covering = [rules for rules in possible if gentlest(*every_ttl(rules)) == "keep_latest"]
@@ -147,6 +153,14 @@ class Thread:
         for row, saved in change.checkpoints.items():
             if saved.parent and row._replace(checkpoint=saved.parent) in self.removed:
                 raise Violation("partial thread", f"{row} was saved after its parent was removed")
+
+    def _doubt_that_it_is_new(self, when: Span) -> None:
+        """Its rows look like the earlier thread's after a prune, and nothing ends on a guess."""
+        life, earlier = self.life, self.earlier
+        life.began_with |= earlier.began_with
+        life.first_plans |= earlier.first_plans
+        life.plans |= earlier.plans
+        life.overrides |= {own._replace(set_at=when) for own in earlier.overrides if own}
 
     def _note_metadata(self, change: Change) -> None:
         life = self.life

@@ -286,3 +286,27 @@ def test_trimming_hides_no_unseen_write_and_no_new_use_of_an_id(
     assert retention.sweep().deleted == 0
     retention.wait(62)
     assert retention.sweep().deleted == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "stays_for"),
+    [
+        ({"default_ttl": 600}, HOUR, 600),
+        (HOUR, {"default_ttl": 600}, 600),
+        (HOUR, HOUR | {"strategy": "keep_latest"}, None),
+    ],
+)
+def test_thread_that_may_be_old_or_new_gets_the_gentler_settings(
+    app, unseen, retention, old, new, stays_for
+):
+    retention.apply(old)
+    app.turn("t")
+    retention.wait(10)
+    retention.apply(new)
+    unseen.saver.delete_thread("t")
+    unseen.compile().invoke({"log": ["hi"]}, thread("t"), durability="exit")
+    retention.apply({"default_ttl": 30})
+    retention.wait(599)
+    assert retention.sweep().deleted == 0
+    retention.wait(2)
+    assert retention.sweep().deleted == (1 if stays_for else 0)

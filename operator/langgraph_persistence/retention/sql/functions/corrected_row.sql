@@ -31,10 +31,14 @@ SELECT
         WHEN finding = 'maybe new' AND t.override_set_at < first_time.ts THEN first_time.ts
         ELSE t.override_set_at
     END AS override_set_at,
-    CASE WHEN next.began_at IS NULL THEN t.ttl ELSE began.ttl END AS ttl,
-    (CASE WHEN next.began_at IS NULL THEN t.from_last_write ELSE began.from_last_write END) IS TRUE
-        AS from_last_write,
-    (CASE WHEN next.began_at IS NULL THEN t.prunes ELSE began.prunes END) IS TRUE AS prunes,
+    -- A thread that may be new gets the gentler of the settings that it had and those of its time.
+    CASE
+        WHEN next.began_at IS NOT NULL THEN began.ttl
+        WHEN finding <> 'maybe new' THEN t.ttl
+        WHEN (t.ttl, began.ttl) IS NOT NULL THEN greatest(t.ttl, began.ttl)
+    END AS ttl,
+    (next.began_at IS NULL AND t.from_last_write OR began.from_last_write) IS TRUE AS from_last_write,
+    (next.began_at IS NULL AND t.prunes OR began.prunes) IS TRUE AS prunes,
     next.state,
     stored_id AS thread_id,
     t.unsaved_id, t.override_ttl, t.override_prunes,
@@ -139,7 +143,9 @@ CROSS JOIN LATERAL (
 ) AS hashes
 LEFT JOIN LATERAL (
     SELECT given.rule, given.ttl, h.from_last_write, h.prunes AND given.ttl IS NOT NULL AS prunes FROM (
-        SELECT * FROM {{history}} WHERE NOT p.preexisting AND since <= next.began_at ORDER BY since DESC LIMIT 1
+        SELECT * FROM {{history}} WHERE NOT p.preexisting
+            AND since <= CASE finding WHEN 'maybe new' THEN first_time.ts ELSE next.began_at END
+        ORDER BY since DESC LIMIT 1
     ) AS h, LATERAL {{first_ttl}}(h.rule_set, h.ttl, stored_id, first.metadata) AS given
     OFFSET 0
 ) AS began ON true
