@@ -131,6 +131,7 @@ def test_no_part_of_a_password_is_in_an_error_whatever_it_holds(pieces, template
 
     with mock.patch("asyncpg.connect", refuse), pytest.raises(ProblemError) as raised:
         Retention(template.format("".join(pieces) + "zq")).report()
-    # After a valid separator, the rest is an option of its own for libpq too.
-    if not re.search(r"[& ](user|sslmode)=", "".join(pieces)) or "//app:" in template:
+    # After a separator or a closing quote, the rest is an option of its own for libpq too.
+    option = r"([& ]|^ *'[^']*')(user|sslmode)="
+    if not re.search(option, "".join(pieces)) or "//app:" in template:
         assert "zq" not in str(raised.value)
